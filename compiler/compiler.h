@@ -1,0 +1,48 @@
+// One interface for all compilers: IR in, and code or a failure out.
+#pragma once
+
+#include "isa/code.h"
+
+#include <vector>
+
+namespace addrfuzz {
+
+enum class Isel : uint8_t { SelectionDag, GlobalIsel };
+
+constexpr std::string_view nameOf(Isel isel) {
+  return isel == Isel::SelectionDag ? "sdag" : "gisel";
+}
+
+struct CompileOptions {
+  Target target;
+  Isel isel = Isel::SelectionDag;
+  std::vector<std::string> flags;
+};
+
+struct CompileFailure {
+  enum class Kind : uint8_t {
+    Crash,       ///< It died, hung, ran out of memory or failed on valid IR.
+    Unsupported, ///< It said cleanly that it lacks this GPU or feature.
+    Unreadable,  ///< It could not read the IR, which is too new for it.
+  };
+
+  Kind kind = Kind::Crash;
+  std::string message; ///< One line.
+  std::string log;     ///< All that it printed.
+};
+
+using CompileResult = std::expected<Code, CompileFailure>;
+
+/// May be called from several threads.
+class Compiler {
+public:
+  virtual ~Compiler() = default;
+
+  /// What verdicts call it: the path of an llc as the user gave it, or "reference".
+  virtual std::string name() const = 0;
+  /// The LLVM release whose IR it reads.
+  virtual unsigned majorVersion() const = 0;
+  virtual CompileResult compile(std::string_view ir, const CompileOptions &options) const = 0;
+};
+
+} // namespace addrfuzz

@@ -1,0 +1,1 @@
+addrfuzz_library(isa USES addrfuzz_support)

@@ -1,0 +1,1 @@
+addrfuzz_library(oracle USES addrfuzz_value addrfuzz_isa)

@@ -1,0 +1,50 @@
+#include "oracle/ir_module.h"
+
+#include "isa/target.h"
+#include "support/input_error.h"
+
+#include <fmt/core.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/LLVMContext.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/IRReader/IRReader.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/SourceMgr.h>
+#include <llvm/TargetParser/Triple.h>
+
+namespace addrfuzz {
+
+IrModule::IrModule(std::string_view contents, const Target &target, std::string_view name)
+    : context_(std::make_unique<llvm::LLVMContext>()) {
+  const llvm::Triple triple(target.triple());
+  const auto layout = [&](llvm::StringRef, llvm::StringRef) {
+    return std::optional(triple.computeDataLayout());
+  };
+  // The parser reads one byte past the text, so it needs a copy that ends in a NUL.
+  const auto buffer = llvm::MemoryBuffer::getMemBufferCopy(contents, name);
+  llvm::SMDiagnostic diagnostic;
+  module_ = llvm::parseIR(*buffer, diagnostic, *context_, llvm::ParserCallbacks(layout));
+  if (!module_) {
+    const int line = diagnostic.getLineNo();
+    throw InputError(fmt::format("{}{}: {}", name, line > 0 ? fmt::format(":{}", line) : "",
+                                 diagnostic.getMessage().split('\n').first.str()));
+  }
+  module_->setTargetTriple(triple);
+
+  std::string problems;
+  llvm::raw_string_ostream stream(problems);
+  if (llvm::verifyModule(*module_, &stream))
+    throw InputError(
+        fmt::format("{}: invalid IR: {}", name, problems.substr(0, problems.find('\n'))));
+}
+
+IrModule::IrModule(IrModule &&) noexcept = default;
+IrModule::~IrModule() = default;
+
+const llvm::Function *IrModule::function(std::string_view name) const {
+  const llvm::Function *found = module_->getFunction(name);
+  return found && !found->isDeclaration() ? found : nullptr;
+}
+
+} // namespace addrfuzz

@@ -1,0 +1,34 @@
+// A parsed and verified LLVM module that owns its context.
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+namespace llvm {
+class Function;
+class LLVMContext;
+class Module;
+} // namespace llvm
+
+namespace addrfuzz {
+
+struct Target;
+
+class IrModule {
+public:
+  /// Takes text or bitcode, and gives it the target's data layout as llc would.
+  /// Throws InputError with one line that starts with `name`.
+  IrModule(std::string_view contents, const Target &target, std::string_view name = "input");
+  IrModule(IrModule &&) noexcept;
+  ~IrModule();
+
+  llvm::Module &module() const { return *module_; }
+  /// Null if the module defines no such function.
+  const llvm::Function *function(std::string_view name) const;
+
+private:
+  std::unique_ptr<llvm::LLVMContext> context_;
+  std::unique_ptr<llvm::Module> module_;
+};
+
+} // namespace addrfuzz

@@ -1,0 +1,1 @@
+addrfuzz_library(support USES addrfuzz::llvm fmt::fmt)
