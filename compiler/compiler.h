@@ -2,22 +2,9 @@
 #pragma once
 
 #include "isa/code.h"
-
-#include <vector>
+#include "isa/compile_options.h"
 
 namespace addrfuzz {
-
-enum class Isel : uint8_t { SelectionDag, GlobalIsel };
-
-constexpr std::string_view nameOf(Isel isel) {
-  return isel == Isel::SelectionDag ? "sdag" : "gisel";
-}
-
-struct CompileOptions {
-  Target target;
-  Isel isel = Isel::SelectionDag;
-  std::vector<std::string> flags;
-};
 
 struct CompileFailure {
   enum class Kind : uint8_t {
