@@ -3,8 +3,6 @@
 
 #include "value/value.h"
 
-#include <bit>
-
 namespace addrfuzz {
 
 enum class Op : uint8_t {
@@ -39,6 +37,11 @@ enum class Op : uint8_t {
 
 constexpr bool isComparison(Op op) { return op == Op::Eq || op == Op::Ult || op == Op::Slt; }
 
+constexpr bool isCommutative(Op op) {
+  return op == Op::Add || op == Op::Mul || op == Op::MulHigh || op == Op::And || op == Op::Or ||
+         op == Op::Xor || op == Op::Eq;
+}
+
 /// The result may have stray bits above `width`.
 template <Op op>
 constexpr uint64_t compute(unsigned width, uint64_t a, uint64_t b) {
@@ -72,6 +75,19 @@ constexpr uint64_t compute(unsigned width, uint64_t a, uint64_t b) {
   case Op::Slt: return signExtend(a, width) < signExtend(b, width);
   default: std::unreachable();
   }
+}
+
+/// Calls `body.operator()<op>()`, so that a loop in it is compiled once for each operation.
+template <Op candidate = Op::Add, typename Body>
+[[gnu::always_inline]] constexpr auto withOp(Op op, Body &&body) {
+  if constexpr (candidate != Op::Slt)
+    if (op != candidate)
+      return withOp<static_cast<Op>(static_cast<unsigned>(candidate) + 1)>(op, body);
+  return body.template operator()<candidate>();
+}
+
+constexpr uint64_t compute(Op op, unsigned width, uint64_t a, uint64_t b) {
+  return withOp(op, [&]<Op known>() { return compute<known>(width, a, b); });
 }
 
 /// Any of the operations on two operands of one width.

@@ -11,7 +11,7 @@ namespace addrfuzz {
 /// Owns the terms that this thread makes while it lives. Symbolic values must not outlive it.
 class TermScope {
 public:
-  TermScope();
+  explicit TermScope(unsigned waveSize = maxLanes);
   ~TermScope();
   TermScope(const TermScope &) = delete;
   TermScope &operator=(const TermScope &) = delete;
@@ -19,10 +19,12 @@ public:
 
 /// An unknown that is the same in all lanes. The same name and width give the same unknown.
 Value variable(std::string_view name, unsigned width);
-/// An unknown that is independent of all others.
+/// An unknown that is independent of all others, and may differ between lanes.
 Value freshVariable(unsigned width);
-/// The number, 32 bits wide and below 64, of the arbitrary lane that terms describe.
+/// The number, 32 bits wide and below the wave size, of the arbitrary lane that terms describe.
 Value symbolicLane();
+/// A 64-bit mask of lanes, of which nothing is known but that the arbitrary lane is in it.
+Value maskWithSymbolicLane();
 /// An unknown function, the same for the same name.
 Value applyUnknown(std::string_view name, unsigned resultWidth, const Value &argument);
 
