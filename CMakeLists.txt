@@ -33,3 +33,5 @@ foreach(folder support value isa selector oracle compiler triage fuzz device-tes
     add_subdirectory(${folder})
   endif()
 endforeach()
+
+include(cmake/Install.cmake)

@@ -36,3 +36,11 @@ function(addrfuzz_library name)
     target_link_libraries(${name}_benchmark PRIVATE addrfuzz_${name} benchmark::benchmark_main)
   endif()
 endfunction()
+
+# addrfuzz_program(TARGET...) marks executables that users get: `programs` builds them, and they are
+# installed side by side.
+add_custom_target(programs)
+function(addrfuzz_program)
+  add_dependencies(programs ${ARGN})
+  install(TARGETS ${ARGN} RUNTIME DESTINATION bin)
+endfunction()
