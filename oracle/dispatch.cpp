@@ -61,8 +61,10 @@ uint64_t checkedBytes(const std::vector<Word> &words, const Launch &launch) {
 void checkObjects(const Launch &launch) {
   std::vector<const MemoryObject *> sorted;
   for (const MemoryObject &object : launch.objects) {
-    require(object.address >= lowestObjectAddress && object.address < objectAddressLimit &&
-                object.size <= objectAddressLimit - object.address,
+    const uint64_t limit =
+        object.address >= lowestMappedAddress ? mappedAddressLimit : objectAddressLimit;
+    require(object.address >= lowestObjectAddress && object.address < limit &&
+                object.size <= limit - object.address,
             launch, "object {} must lie between {:#x} and {:#x}", object.name, lowestObjectAddress,
             objectAddressLimit);
     for (const Content &content : object.contents)

@@ -11,15 +11,15 @@ namespace addrfuzz {
 
 /// Where the runtime's own memory lies. Both sides see the same bytes there.
 namespace platform {
-inline constexpr uint64_t dispatchPacket = 0x7f00'0000'1000;
-inline constexpr uint64_t queue = 0x7f00'0000'2000;
-inline constexpr uint64_t kernarg = 0x7f00'0001'0000;
-inline constexpr uint64_t runtimeEnd = 0x7f00'0010'0000;
+inline constexpr uint64_t dispatchPacket = 0x6f00'0000'1000;
+inline constexpr uint64_t queue = 0x6f00'0000'2000;
+inline constexpr uint64_t kernarg = 0x6f00'0001'0000;
+inline constexpr uint64_t runtimeEnd = 0x6f00'0010'0000;
 inline constexpr unsigned hiddenArgumentBytes = 256;
 /// Where the interpreter puts the module's variables, and where the code object is loaded.
-inline constexpr uint64_t moduleVariables = 0x7f10'0000'0000;
-inline constexpr uint64_t codeObject = 0x7f20'0000'0000;
-inline constexpr uint64_t scratch = 0x7f30'0000'0000;
+inline constexpr uint64_t moduleVariables = 0x6f10'0000'0000;
+inline constexpr uint64_t codeObject = 0x6f20'0000'0000;
+inline constexpr uint64_t scratch = 0x6f30'0000'0000;
 inline constexpr uint64_t sharedAperture = 0x1000'0000'0000'0000;
 inline constexpr uint64_t privateAperture = 0x2000'0000'0000'0000;
 } // namespace platform

@@ -11,7 +11,10 @@ namespace addrfuzz {
 
 /// Objects lie in this range; the runtime's own memory and the apertures lie above it.
 inline constexpr uint64_t lowestObjectAddress = 0x1'0000;
-inline constexpr uint64_t objectAddressLimit = 0x7e00'0000'0000;
+inline constexpr uint64_t objectAddressLimit = 0x6e00'0000'0000;
+/// They may also lie where Linux puts mappings, so that a GPU run is judged at its real addresses.
+inline constexpr uint64_t lowestMappedAddress = 0x7000'0000'0000;
+inline constexpr uint64_t mappedAddressLimit = 0x8000'0000'0000;
 
 /// 1 to 8 little-endian bytes of an argument or of memory.
 struct Word {
