@@ -26,8 +26,8 @@ struct Case {
   std::string name = "input";
   /// The OS of the IR's triple, if it has one. Not stored.
   std::optional<Os> os;
-  /// Whether function attributes fix the GPU, so that no other may be asked for. Not stored.
-  bool targetIsFixed = false;
+  /// The GPU and the features that the IR fixes, so that no others may be asked for. Not stored.
+  std::string fixedCpu, fixedFeatures;
 
   /// `wanted` with the file's OS and fixed features. Throws InputError if they conflict.
   Target resolve(Target wanted) const;

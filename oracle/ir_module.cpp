@@ -5,18 +5,31 @@
 
 #include <fmt/core.h>
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/IRReader/IRReader.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/TargetParser/Triple.h>
 
 namespace addrfuzz {
+namespace {
+
+/// While it upgrades debug info, LLVM's reader aborts the process on a module that is invalid.
+void keepReaderFromAborting() {
+  [[maybe_unused]] static const bool done =
+      llvm::cl::getRegisteredOptions()["disable-auto-upgrade-debug-info"]->addOccurrence(0, "",
+                                                                                         "1");
+}
+
+} // namespace
 
 IrModule::IrModule(std::string_view contents, const Target &target, std::string_view name)
     : context_(std::make_unique<llvm::LLVMContext>()) {
+  keepReaderFromAborting();
   const llvm::Triple triple(target.triple());
   const auto layout = [&](llvm::StringRef, llvm::StringRef) {
     return std::optional(triple.computeDataLayout());
@@ -30,13 +43,17 @@ IrModule::IrModule(std::string_view contents, const Target &target, std::string_
     throw InputError(fmt::format("{}{}: {}", name, line > 0 ? fmt::format(":{}", line) : "",
                                  diagnostic.getMessage().split('\n').first.str()));
   }
+  writtenTriple_ = module_->getTargetTriple().str();
   module_->setTargetTriple(triple);
 
   std::string problems;
   llvm::raw_string_ostream stream(problems);
-  if (llvm::verifyModule(*module_, &stream))
+  bool brokenDebugInfo = false;
+  if (llvm::verifyModule(*module_, &stream, &brokenDebugInfo))
     throw InputError(
         fmt::format("{}: invalid IR: {}", name, problems.substr(0, problems.find('\n'))));
+  if (brokenDebugInfo)
+    llvm::StripDebugInfo(*module_);
 }
 
 IrModule::IrModule(IrModule &&) noexcept = default;
@@ -45,6 +62,17 @@ IrModule::~IrModule() = default;
 const llvm::Function *IrModule::function(std::string_view name) const {
   const llvm::Function *found = module_->getFunction(name);
   return found && !found->isDeclaration() ? found : nullptr;
+}
+
+std::string IrModule::text() const {
+  std::string printed;
+  llvm::raw_string_ostream stream(printed);
+  module_->print(stream, nullptr);
+  // The module's name is where it was read from, which is no part of its meaning.
+  llvm::StringRef rest = printed;
+  while (rest.starts_with("; ModuleID") || rest.starts_with("source_filename"))
+    rest = rest.split('\n').second;
+  return rest.str();
 }
 
 } // namespace addrfuzz

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <string_view>
 
 namespace llvm {
@@ -25,8 +26,12 @@ public:
   llvm::Module &module() const { return *module_; }
   /// Null if the module defines no such function.
   const llvm::Function *function(std::string_view name) const;
+  /// The triple in the input, which the target's has replaced. Empty if there was none.
+  const std::string &writtenTriple() const { return writtenTriple_; }
+  std::string text() const;
 
 private:
+  std::string writtenTriple_;
   std::unique_ptr<llvm::LLVMContext> context_;
   std::unique_ptr<llvm::Module> module_;
 };

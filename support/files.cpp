@@ -5,16 +5,28 @@
 #include <fmt/core.h>
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/raw_ostream.h>
+
+#include <unistd.h>
 
 namespace addrfuzz {
 
-std::string readFile(const std::filesystem::path &path) {
-  const auto buffer = llvm::MemoryBuffer::getFileOrSTDIN(path.string());
-  if (!buffer)
-    throw InputError(fmt::format("cannot read {}: {}", path.string(), buffer.getError().message()));
-  return (*buffer)->getBuffer().str();
+std::string readFile(const std::filesystem::path &path, size_t maxBytes) {
+  const auto refusal = [&](const std::string &why) {
+    return InputError(fmt::format("cannot read {}: {}", path.string(), why));
+  };
+  const std::unique_ptr<FILE, int (*)(FILE *)> file(
+      path == "-" ? fdopen(dup(STDIN_FILENO), "rb") : fopen(path.c_str(), "rbe"), fclose);
+  std::string contents;
+  std::array<char, 1 << 16> chunk;
+  while (file && !feof(file.get()) && !ferror(file.get())) {
+    contents.append(chunk.data(), fread(chunk.data(), 1, chunk.size(), file.get()));
+    if (contents.size() > maxBytes)
+      throw refusal(fmt::format("it is larger than the limit of {} MiB", maxBytes >> 20));
+  }
+  if (!file || ferror(file.get()))
+    throw refusal(std::generic_category().message(errno));
+  return contents;
 }
 
 void writeFileAtomically(const std::filesystem::path &path, std::string_view contents) {

@@ -7,8 +7,8 @@
 
 namespace addrfuzz {
 
-/// Throws InputError if the file cannot be read. "-" is standard input.
-std::string readFile(const std::filesystem::path &path);
+/// Throws InputError if the file cannot be read or is too large. "-" is standard input.
+std::string readFile(const std::filesystem::path &path, size_t maxBytes = size_t{1} << 32);
 
 /// Readers see the old file or the new one, never a part. Throws InputError if it cannot be
 /// written.
