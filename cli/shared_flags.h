@@ -4,7 +4,7 @@
 #include "cli/command.h"
 #include "compiler/llc.h"
 #include "isa/family.h"
-#include "oracle/rules.h"
+#include "oracle/profile.h"
 
 namespace addrfuzz {
 
@@ -25,14 +25,14 @@ public:
   std::vector<Isel> isels() const;
   std::vector<Family> families() const;
   const std::vector<std::string> &llcFlags() const;
-  Readings profile() const;
+  Profiles profiles() const;
   /// --jobs, or else the cores that this process may use.
   unsigned jobs() const;
   bool json() const { return json_; }
 
 private:
-  std::vector<std::string> llcs_, mcpus_, isels_, llcFlags_, families_;
-  std::string base_, profile_;
+  std::vector<std::string> llcs_, mcpus_, isels_, llcFlags_, families_, profiles_;
+  std::string base_;
   std::optional<uint64_t> jobs_;
   bool json_ = false;
 };

@@ -14,8 +14,13 @@ struct CompileFailure {
   };
 
   Kind kind = Kind::Crash;
-  std::string message; ///< One line.
-  std::string log;     ///< All that it printed.
+  std::string message;                ///< One line.
+  std::string log;                    ///< All that it printed.
+  std::string function;               ///< Where it failed, if it said so.
+  std::vector<CompileFailure> others; ///< In other functions of the same module.
+
+  /// Whether no IR at all would compile for this target.
+  bool lacksTarget() const { return message.contains("is not a recognized"); }
 };
 
 using CompileResult = std::expected<Code, CompileFailure>;

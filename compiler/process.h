@@ -27,8 +27,10 @@ struct ProcessResult {
   bool succeeded() const { return end == End::Exited && code == 0; }
 };
 
-/// `command[0]` is a path. Throws InputError if it cannot be started.
+/// `command[0]` is a path; `environment` holds NAME=VALUE entries that override ours.
+/// Throws InputError if it cannot be started.
 ProcessResult runProcess(const std::vector<std::string> &command, std::string_view input = {},
-                         const ProcessLimits &limits = {});
+                         const ProcessLimits &limits = {},
+                         const std::vector<std::string> &environment = {});
 
 } // namespace addrfuzz

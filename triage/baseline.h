@@ -27,7 +27,7 @@ struct Baseline {
   std::vector<KnownBug> missingFrom(std::span<const std::string> causes) const;
 };
 
-/// corpus/known-bugs.json, which is built into the program.
+/// corpus/known-bugs.json.
 const Baseline &knownBugs();
 /// Throws InputError, also if the format is newer than ours.
 Baseline readBaseline(const std::filesystem::path &path);

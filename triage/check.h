@@ -3,17 +3,11 @@
 
 #include "compiler/compiler.h"
 #include "oracle/case.h"
+#include "oracle/profile.h"
 #include "oracle/proof.h"
+#include "oracle/search/launch_search.h"
 
 namespace addrfuzz {
-
-/// What the user fixes about every launch, as typed.
-struct Pins {
-  std::vector<std::string> arguments;   ///< NAME=VALUE
-  std::vector<std::string> objectSizes; ///< NAME=BYTES
-  std::optional<Dim3> groupSize, groupCount;
-  std::optional<uint32_t> dynamicLdsBytes;
-};
 
 struct CheckOptions {
   std::vector<std::shared_ptr<const Compiler>> compilers;
@@ -24,7 +18,7 @@ struct CheckOptions {
   std::vector<std::string> flags;   ///< Added to the case's.
   std::vector<std::string> kernels; ///< If empty, all.
   Pins pins;
-  Readings profile;
+  Profiles profiles;
   uint64_t solverSteps = defaultSolverSteps; ///< 0 leaves the solver out.
   unsigned jobs = 1;
 };
@@ -47,6 +41,8 @@ struct KernelResult {
   unsigned launches = 0, accesses = 0; ///< Valid launches that ran; accesses in the IR.
   std::vector<std::string> unreached;  ///< Accesses that no launch reached.
   std::optional<Change> change;        ///< If there is a base.
+  bool codeChanged = false;            ///< Whether its instructions differ from the base's.
+  std::vector<std::string> parameters; ///< The kernel's, as in "i32 %n".
 
   Verdict verdict() const { return judgement.verdict; }
 };
@@ -57,6 +53,11 @@ std::vector<Target> defaultTargets();
 /// Ordered by target, compiler, selector and kernel. Throws InputError.
 std::vector<KernelResult> check(const Case &testCase, const CheckOptions &options);
 
+/// The case that reproduces one result: with its settings and, if it has one, its witness.
+Case caseOf(const Case &checked, const KernelResult &result);
+
+/// One line: the verdict, the kernel, the settings and the compiler.
+std::string headline(const KernelResult &result);
 /// Several lines for people: what is wrong and on which inputs, or what was tried.
 std::string describe(const KernelResult &result);
 

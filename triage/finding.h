@@ -38,7 +38,7 @@ struct Finding {
 struct DiagnoseOptions {
   std::string kernel;    ///< If empty, the first that fails.
   std::string signature; ///< The failure to keep, where it has several. If empty, the gravest.
-  Readings profile;
+  Profiles profiles;
   unsigned maxCompiles = 300;              ///< Counted, not timed, so that runs repeat.
   const std::atomic<bool> *stop = nullptr; ///< Once set, the budget counts as spent.
 };

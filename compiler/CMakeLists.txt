@@ -1,0 +1,1 @@
+addrfuzz_library(compiler USES addrfuzz_oracle)

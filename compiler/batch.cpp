@@ -1,0 +1,77 @@
+// Compiles many kernels at once, and pins a failure on its kernel so that the rest still get code.
+#include "compiler/batch.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace addrfuzz {
+namespace {
+
+struct Batch {
+  const Compiler &compiler;
+  const CompileOptions &options;
+  std::span<const std::string> names;
+  const ModuleMaker &makeModule;
+  std::vector<BatchPart> parts;
+
+  /// Gives each kernel that the failure names a part of its own. False if it names none.
+  bool removeNamed(std::vector<size_t> &kernels, CompileFailure failure) {
+    std::vector<CompileFailure> failures = std::exchange(failure.others, {});
+    failures.insert(failures.begin(), std::move(failure));
+    const size_t before = kernels.size();
+    for (CompileFailure &one : failures) {
+      const auto named = std::ranges::find_if(
+          kernels, [&](size_t kernel) { return names[kernel] == one.function; });
+      if (named == kernels.end())
+        continue;
+      parts.push_back({{*named}, std::unexpected(std::move(one))});
+      // llc works through a module in order. With the kernels that it has not tried in front, the
+      // next crash comes before those that passed are compiled again.
+      std::rotate(kernels.begin(), named + 1, kernels.end());
+      kernels.pop_back();
+    }
+    return kernels.size() < before;
+  }
+
+  void compile(std::vector<size_t> kernels) {
+    while (!kernels.empty()) {
+      CompileResult result = compiler.compile(makeModule(kernels), options);
+      if (result || kernels.size() == 1 || result.error().lacksTarget()) {
+        parts.push_back({std::move(kernels), std::move(result)});
+        return;
+      }
+      if (!removeNamed(kernels, result.error()))
+        return split(kernels, std::move(result.error()));
+    }
+  }
+
+  void split(const std::vector<size_t> &kernels, CompileFailure failure) {
+    const auto first = std::ssize(parts);
+    const auto middle = kernels.begin() + std::ssize(kernels) / 2;
+    compile({kernels.begin(), middle});
+    compile({middle, kernels.end()});
+    const bool halvesPass =
+        std::all_of(parts.begin() + first, parts.end(),
+                    [](const BatchPart &part) { return part.result.has_value(); });
+    // Kernels that together exceed a limit are no finding, and their halves have code.
+    if (halvesPass && failure.kind == CompileFailure::Kind::Crash) {
+      parts.erase(parts.begin() + first, parts.end());
+      parts.push_back({kernels, std::unexpected(std::move(failure))});
+    }
+  }
+};
+
+} // namespace
+
+std::vector<BatchPart> compileBatch(const Compiler &compiler, const CompileOptions &options,
+                                    std::span<const std::string> names,
+                                    const ModuleMaker &makeModule) {
+  std::vector<size_t> all(names.size());
+  std::iota(all.begin(), all.end(), 0);
+  Batch batch{compiler, options, names, makeModule};
+  batch.compile(std::move(all));
+  return std::move(batch.parts);
+}
+
+} // namespace addrfuzz

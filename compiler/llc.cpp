@@ -1,0 +1,163 @@
+// Any llc executable, run as a process under a cap on CPU time and memory.
+#include "compiler/llc.h"
+
+#include "compiler/diagnostics.h"
+#include "support/input_error.h"
+
+#include <fmt/core.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Program.h>
+#include <llvm/Support/Regex.h>
+
+#include <filesystem>
+#include <map>
+#include <mutex>
+#include <set>
+
+namespace addrfuzz {
+namespace {
+
+using llvm::StringRef;
+
+std::string stampOf(const std::string &path) {
+  llvm::sys::fs::file_status status;
+  if (llvm::sys::fs::status(path, status))
+    return "gone";
+  return fmt::format("{} {}", status.getSize(),
+                     status.getLastModificationTime().time_since_epoch().count());
+}
+
+/// Older releases take these address spaces for plain pointers, and may not complain.
+std::optional<CompileFailure> lackedPointers(std::string_view ir, unsigned major) {
+  constexpr std::pair<std::string_view, unsigned> firstReleases[] = {
+      {"addrspace(7)", 19}, {"addrspace(8)", 17}, {"addrspace(9)", 19}};
+  for (const auto &[space, first] : firstReleases)
+    if (major < first && ir.contains(space))
+      return CompileFailure{CompileFailure::Kind::Unsupported,
+                            fmt::format("releases before {} cannot compile {}", first, space)};
+  return std::nullopt;
+}
+
+} // namespace
+
+struct Llc::State {
+  std::string name, path, version, stamp, identity;
+  unsigned major = 0;
+  ProcessLimits limits;
+  std::mutex mutex;
+  std::map<std::string, std::string> cpuHelp; ///< By architecture.
+};
+
+Llc::Llc(std::string path, ProcessLimits limits) : state_(std::make_unique<State>()) {
+  State &state = *state_;
+  state.name = std::move(path);
+  state.limits = limits;
+  const auto found =
+      state.name.empty() ? std::errc::invalid_argument : llvm::sys::findProgramByName(state.name);
+  if (!found)
+    throw InputError(fmt::format("cannot find the llc {:?} on PATH", state.name));
+  state.path = *found;
+  state.stamp = stampOf(state.path);
+
+  ProcessResult probe = run({"--version"}, "");
+  if (probe.errors.contains("Sanitizer")) {
+    // A sanitizer reserves terabytes at start-up.
+    state.limits.memoryBytes = UINT64_MAX;
+    probe = run({"--version"}, "");
+  }
+  llvm::SmallVector<StringRef> groups;
+  if (!llvm::Regex("LLVM version (([0-9]+)[^ \n]*)").match(probe.output, &groups) ||
+      groups[2].getAsInteger(10, state.major))
+    throw InputError(
+        fmt::format("{} is not an llc: its --version names no LLVM release", state.name));
+  if (!probe.output.contains(" amdgcn ") && !probe.output.contains(" amdgpu "))
+    throw InputError(fmt::format("{} has no AMDGPU back end", state.name));
+  state.version = groups[1];
+  state.identity = state.version + " " + state.stamp;
+}
+
+Llc::~Llc() = default;
+
+std::string Llc::name() const { return state_->name; }
+unsigned Llc::majorVersion() const { return state_->major; }
+const std::string &Llc::version() const { return state_->version; }
+const std::string &Llc::identity() const { return state_->identity; }
+bool Llc::wasRebuilt() const { return stampOf(state_->path) != state_->stamp; }
+
+bool Llc::supports(const Target &target) const {
+  const std::string architecture = StringRef(target.triple()).split('-').first.str();
+  const std::scoped_lock lock(state_->mutex);
+  const auto [entry, isNew] = state_->cpuHelp.try_emplace(architecture);
+  if (isNew)
+    entry->second = run({"-mtriple=" + architecture, "-mcpu=help"}, "").errors;
+  return entry->second.contains(fmt::format("  {} ", target.cpu));
+}
+
+std::vector<std::string> Llc::arguments(const CompileOptions &options) {
+  std::vector<std::string> result = {"-mtriple=" + options.target.triple(),
+                                     "-mcpu=" + options.target.cpu};
+  if (!options.target.features.empty())
+    result.push_back("-mattr=" + options.target.features);
+  // Without the second flag, a build may fall back to SelectionDAG and say nothing.
+  if (options.isel == Isel::GlobalIsel)
+    result.insert(result.end(), {"-global-isel", "-global-isel-abort=1"});
+  else
+    result.emplace_back("-global-isel=0");
+  llvm::append_range(result, options.flags);
+  return result;
+}
+
+ProcessResult Llc::run(const std::vector<std::string> &arguments, std::string_view input) const {
+  std::vector<std::string> command = {state_->path};
+  llvm::append_range(command, arguments);
+  // Symbolising a stack takes far longer than the compile. Exported names are still printed.
+  return runProcess(command, input, state_->limits, {"LLVM_DISABLE_SYMBOLIZATION=1"});
+}
+
+CompileResult Llc::compile(std::string_view ir, const CompileOptions &options) const {
+  return compile(ir, options, preferredForm(options.target));
+}
+
+CompileResult Llc::compile(std::string_view ir, const CompileOptions &options,
+                           Code::Form form) const {
+  if (options.isel == Isel::GlobalIsel && !options.target.isIn(allAmdgcn))
+    return std::unexpected(
+        CompileFailure{CompileFailure::Kind::Unsupported, "there is no GlobalISel for R600"});
+  if (std::optional<CompileFailure> failure = lackedPointers(ir, state_->major))
+    return std::unexpected(std::move(*failure));
+  std::vector<std::string> all = arguments(options);
+  all.insert(all.end(),
+             {form == Code::Form::Object ? "-filetype=obj" : "-filetype=asm", "-o", "-"});
+  ProcessResult result = run(all, ir);
+  if (std::optional<CompileFailure> failure = failureOf(result, ir)) {
+    // A half-written executable or library fails in any way at all.
+    if (wasRebuilt())
+      return std::unexpected(
+          CompileFailure{CompileFailure::Kind::Unsupported, "it was rebuilt during the run"});
+    return std::unexpected(std::move(*failure));
+  }
+  return Code{form, std::move(result.output)};
+}
+
+std::string defaultLlc() {
+  for (const char *name : {"llc-22", "llc"})
+    if (llvm::sys::findProgramByName(name))
+      return name;
+  throw InputError("neither llc-22 nor llc is on PATH; name one with --llc");
+}
+
+std::vector<std::string> installedLlcs() {
+  constexpr unsigned oldest = 15, newest = 40;
+  std::vector<std::string> names;
+  std::set<std::filesystem::path> files;
+  for (unsigned major = oldest; major <= newest + 1; ++major) {
+    const std::string name = major <= newest ? fmt::format("llc-{}", major) : "llc";
+    if (const auto path = llvm::sys::findProgramByName(name);
+        path && files.insert(std::filesystem::weakly_canonical(*path)).second)
+      names.push_back(name);
+  }
+  return names;
+}
+
+} // namespace addrfuzz

@@ -1,0 +1,1 @@
+addrfuzz_library(triage USES addrfuzz_compiler)

@@ -1,0 +1,60 @@
+// What hits are grouped by before anything is spent on them.
+#include "compiler/diagnostics.h"
+#include "triage/finding.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
+#include <llvm/Support/xxhash.h>
+
+namespace addrfuzz {
+namespace {
+
+using llvm::StringRef;
+
+/// Without value names, types, addresses and other numbers.
+std::string withoutParticulars(StringRef message) {
+  // What cannot be selected is a whole instruction, of which only the operation lasts.
+  static const llvm::Regex operation(
+      "^([Cc]annot select|unable to [a-z ]+): ([^=]*= )?([a-z]+ )*(G_[A-Z0-9_]+|[A-Za-z_:]+)");
+  if (llvm::SmallVector<StringRef> groups; operation.match(message, &groups)) {
+    static const llvm::Regex generic("G_[A-Z0-9_]+"), node("= ([A-Za-z_:0-9]+)");
+    llvm::SmallVector<StringRef> name;
+    if (generic.match(message, &name) || node.match(message, &name))
+      return groups[1].lower() + " " + name.back().str();
+    return groups[1].lower() + " " + groups[4].str();
+  }
+  // Releases word this one in both directions.
+  if (message.contains("illegal") && message.ends_with("GPR copy"))
+    return "illegal VGPR to SGPR copy";
+  static const llvm::Regex particular("[%@][-A-Za-z0-9_.$]+|0x[0-9a-f]+|[0-9]+");
+  std::string text = message.split(" (in function").first.str();
+  while (particular.match(text))
+    text = particular.sub("_", text);
+  return text;
+}
+
+} // namespace
+
+std::string signatureOf(const Discrepancy &discrepancy, Isel isel) {
+  return fmt::format("{} {} {}: {}{}", nameOf(discrepancy.verdict), nameOf(discrepancy.family),
+                     nameOf(isel), discrepancy.rule ? "rule " : "",
+                     discrepancy.rule ? discrepancy.rule->name : discrepancy.symptom);
+}
+
+std::string signatureOf(const CompileFailure &failure) {
+  std::string text = "crash: " + withoutParticulars(failure.message);
+  if (const std::string pass = crashedPass(failure.log); !pass.empty())
+    text += ", in " + pass;
+  // A signal says nothing of the cause. A hang is stopped at a frame that is a matter of chance.
+  if (const auto frames = crashFrames(failure.log);
+      failure.message.starts_with("killed") && !frames.empty())
+    text += ", at " + frames.front();
+  return text;
+}
+
+std::string findingId(std::string_view cause) {
+  return fmt::format("{:012x}", llvm::xxh3_64bits(StringRef(cause)) >> 16);
+}
+
+} // namespace addrfuzz
