@@ -53,12 +53,15 @@ struct ReturnedBits {
 struct Expectation {
   /// Holds if the launch is free of undefined behaviour. Always true for a concrete launch.
   Value valid;
+  /// Holds on a launch that is not `valid` but may well be defined, since an address or a branch is
+  /// opaque. No proof covers such a launch. Always false for a concrete one.
+  Value undecided;
   std::unique_ptr<Memory> memory; ///< Global memory at the end.
   /// Over the same addresses: bits that may be anything are set. They are poison, undef, padding,
   /// opaque, or depend on placement or on the order of atomics.
   std::unique_ptr<Memory> unspecified;
   std::vector<std::vector<ReturnedBits>> returned; ///< For each wave.
-  std::vector<PlacedObject> placed;
+  std::vector<PlacedObject> placed;                ///< Those that were accessed.
   /// What each lane needs beyond the fixed frames: each dynamic alloca's largest size in the wave
   /// and its alignment, at the deepest point. 32 bits wide.
   Value dynamicStackBytes;
@@ -76,6 +79,18 @@ struct Expectation {
 
 inline constexpr size_t maxTraceEvents = 1 << 15;
 
+inline constexpr uint64_t defaultInterpreterSteps = 1 << 20;
+
+/// An access that was misaligned or left its object: what a search needs to repair the launch.
+struct Miss {
+  Space space = Space::Global;
+  std::optional<unsigned> object; ///< Its position in the launch, if it is the launch's.
+  bool dynamicLds = false;
+  int64_t begin = 0, end = 0; ///< The bytes that the wave touched, from the object's start.
+  /// If not 0, the address was this far above a multiple of its alignment.
+  uint64_t misalignment = 0;
+};
+
 /// Why a launch says nothing about the compiler.
 struct Rejection {
   enum class Kind : uint8_t {
@@ -88,9 +103,11 @@ struct Rejection {
   Kind kind = Kind::Undefined;
   std::string reason; ///< One line, with the instruction, the lane and the source line if known.
   std::optional<unsigned> access;
+  std::optional<Miss> miss;
+  uint64_t steps = 0; ///< How far the run got.
 };
 
-/// Uses the function's module, which must outlive it.
+/// Uses the function's module, which must outlive it. Not thread-safe.
 class Kernel {
 public:
   Kernel(const llvm::Function &function, const Target &target);
@@ -105,7 +122,8 @@ public:
   /// The instruction as the IR prints it, and its source line if the file has debug info.
   std::string describeAccess(unsigned access) const;
 
-  std::expected<Expectation, Rejection> interpret(const Dispatch &dispatch) const;
+  std::expected<Expectation, Rejection>
+  interpret(const Dispatch &dispatch, uint64_t maxSteps = defaultInterpreterSteps) const;
 
 private:
   struct Lowered;
