@@ -2,27 +2,12 @@
 #pragma once
 
 #include "isa/code.h"
-#include "isa/instruction.h"
-
-#include <memory>
-#include <vector>
+#include "isa/listed_assembly.h"
 
 namespace addrfuzz {
 
-struct Symbol {
-  std::string name;
-  uint64_t address = 0, size = 0;
-  bool isFunction = false;
-};
-
-struct Segment {
-  uint64_t address = 0, size = 0;
-  std::string bytes; ///< Zeros follow, up to `size`.
-  bool writable = false;
-};
-
 struct ListedInstruction {
-  uint64_t offset; ///< From the start of the function.
+  uint64_t offset; ///< From the function's symbol.
   const Instruction *instruction;
 };
 
@@ -31,27 +16,30 @@ class CodeObject {
 public:
   /// The error is one line.
   static std::expected<CodeObject, std::string> load(const Code &code, const Target &target,
-                                                     uint64_t baseAddress);
-  CodeObject(CodeObject &&) noexcept;
-  CodeObject &operator=(CodeObject &&) noexcept;
-  ~CodeObject();
+                                                     uint64_t baseAddress,
+                                                     const Externals &externals = {});
 
-  const std::vector<Segment> &segments() const;
-  const std::vector<Symbol> &symbols() const;
+  const ElfImage &image() const { return image_; }
+  const std::vector<Segment> &segments() const { return image_.segments; }
+  const std::vector<Symbol> &symbols() const { return image_.symbols; }
   const Symbol *symbol(std::string_view name) const;
-  /// Empty unless the whole range is backed by the file.
-  std::string_view bytesAt(uint64_t address, uint64_t size) const;
+  std::string_view bytesAt(uint64_t address, uint64_t size) const {
+    return image_.bytesAt(address, size);
+  }
   /// Null if there is no instruction at this address.
   const Instruction *instructionAt(uint64_t address) const;
+  /// Whether the function starts with an amd_kernel_code_t header, as Mesa's kernels do.
+  bool hasKernelHeader(const Symbol &function) const;
   /// The function's instructions in order; empty if there is no such function.
   std::vector<ListedInstruction> listing(std::string_view function) const;
-  /// Symbols that relocations name and nothing defines, at the unmapped addresses given to them.
-  const std::vector<Symbol> &undefinedSymbols() const;
 
 private:
-  struct State;
-  explicit CodeObject(std::unique_ptr<State> state);
-  std::unique_ptr<State> state_;
+  Target target_;
+  ElfImage image_;
+  std::map<std::string, size_t, std::less<>> symbolPositions_;
+  mutable InstructionsByAddress instructions_;
 };
+
+inline constexpr uint64_t kernelHeaderBytes = 256;
 
 } // namespace addrfuzz

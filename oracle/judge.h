@@ -13,6 +13,10 @@ struct Trial {
   Expectation expectation;
 };
 
+/// The dynamic stack that a launch gets unless it says otherwise: what the IR needs, and some
+/// slack.
+Value stackGrantFor(const Value &needed);
+
 /// Throws InputError if the launch does not fit the kernel.
 std::expected<Trial, Rejection> prepareTrial(const Kernel &kernel, Launch launch);
 

@@ -43,6 +43,9 @@ struct RuleUse {
   const HardwareRule *rule;
   uint64_t pc;
   Value lanes;
+  /// The reading that would have given another result, if one did. It need not be one of the
+  /// rule's: a run under it shows whether a failure rests on the rule.
+  std::string_view otherReading;
 };
 
 struct Observation {
@@ -54,6 +57,8 @@ struct Observation {
   std::vector<MachineEvent> trace; ///< The first `maxTraceEvents`.
   /// If set, the run stopped at something that is not modelled, and the rest means nothing.
   std::optional<std::string> unmodelled;
+  /// If set, this float instruction was given an arbitrary result, so wrong values prove nothing.
+  std::optional<std::string> guessed;
 
   /// If sources were followed: by address, what each stored byte of global memory may depend on.
   std::map<uint64_t, SourceSet> storedSources;
@@ -65,6 +70,8 @@ class Explorer {
 public:
   virtual ~Explorer() = default;
   virtual bool decide(const Value &condition) = 0;
+  /// `condition`, or a constant if it is the same on every valid launch that gets here.
+  virtual Value simplify(const Value &condition) = 0;
   /// A term that equals `address` wherever `active` holds on a valid launch.
   virtual Value canonicalAddress(Space space, const Value &address, const Value &active) = 0;
 };

@@ -31,6 +31,9 @@ struct HardwareRule {
   bool hasDefault = true;
 };
 
+/// The reading under which code that meets the rule's condition is a hazard.
+inline constexpr std::string_view undefinedReading = "undefined";
+
 std::span<const HardwareRule> hardwareRules();
 /// Null if the rule does not apply to the generation.
 const HardwareRule *findRule(std::string_view name, Generation generation);

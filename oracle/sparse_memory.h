@@ -18,8 +18,9 @@ public:
 
 class SparseMemory final : public Memory {
 public:
-  /// With no background it starts as zeros.
-  explicit SparseMemory(std::shared_ptr<const Background> background = nullptr)
+  /// Starts as zeros.
+  SparseMemory() = default;
+  explicit SparseMemory(std::shared_ptr<const Background> background)
       : background_(std::move(background)) {}
 
   Value load(const Value &address, unsigned bytes, const Value &active) const override;

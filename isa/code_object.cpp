@@ -1,0 +1,94 @@
+#include "isa/code_object.h"
+
+#include "isa/decoder.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace addrfuzz {
+namespace {
+
+bool canDisassemble(const Target &target) { return preferredForm(target) == Code::Form::Object; }
+
+/// Code for another generation would decode as other instructions.
+bool isSameGeneration(std::string_view cpu, const Target &target) {
+  return cpu.empty() || (std::ranges::count(allCpus(), cpu) != 0 &&
+                         Target::parse(cpu).generation == target.generation);
+}
+
+} // namespace
+
+std::expected<CodeObject, std::string> CodeObject::load(const Code &code, const Target &target,
+                                                        uint64_t baseAddress,
+                                                        const Externals &externals) {
+  std::optional<ListedAssembly> listed;
+  std::expected<std::string, std::string> assembled;
+  if (code.form == Code::Form::Assembly) {
+    if (!canDisassemble(target))
+      listed.emplace(code.bytes);
+    assembled = assemble(listed ? listed->labelled() : code.bytes, target);
+    if (!assembled)
+      return std::unexpected("cannot assemble the code: " + assembled.error());
+  } else if (!canDisassemble(target)) {
+    return std::unexpected(
+        fmt::format("LLVM cannot disassemble {} code: give its assembly instead", target.cpu));
+  }
+  auto image =
+      loadElf(code.form == Code::Form::Assembly ? *assembled : code.bytes, baseAddress, externals);
+  if (!image)
+    return std::unexpected(image.error());
+  if (!isSameGeneration(image->cpu, target))
+    return std::unexpected(fmt::format("the code is for {}, not {}", image->cpu, target.cpu));
+
+  CodeObject object;
+  object.target_ = target;
+  object.image_ = *std::move(image);
+  if (listed)
+    object.instructions_ = std::move(*listed).locate(object.image_);
+  for (size_t position = 0; position < object.symbols().size(); ++position)
+    object.symbolPositions_.emplace(object.symbols()[position].name, position);
+  return object;
+}
+
+const Symbol *CodeObject::symbol(std::string_view name) const {
+  const auto found = symbolPositions_.find(name);
+  return found == symbolPositions_.end() ? nullptr : &symbols()[found->second];
+}
+
+const Instruction *CodeObject::instructionAt(uint64_t address) const {
+  if (const auto known = instructions_.find(address); known != instructions_.end())
+    return known->second.get();
+  for (const Segment &segment : segments()) {
+    const uint64_t offset = address - segment.address;
+    if (segment.executable && offset < segment.bytes.size() && canDisassemble(target_))
+      return (instructions_[address] =
+                  decodeInstruction(std::string_view(segment.bytes).substr(offset), target_))
+          .get();
+  }
+  return nullptr;
+}
+
+bool CodeObject::hasKernelHeader(const Symbol &function) const {
+  // The header opens with its major version, 1, and holds its own size as the entry offset.
+  using namespace std::string_view_literals;
+  return bytesAt(function.address, 4) == "\1\0\0\0"sv &&
+         bytesAt(function.address + 16, 8) == "\0\1\0\0\0\0\0\0"sv;
+}
+
+std::vector<ListedInstruction> CodeObject::listing(std::string_view function) const {
+  std::vector<ListedInstruction> listed;
+  const Symbol *found = symbol(function);
+  if (!found)
+    return listed;
+  for (uint64_t offset = hasKernelHeader(*found) ? kernelHeaderBytes : 0;
+       offset < found->size && !bytesAt(found->address + offset, 4).empty();) {
+    const Instruction *instruction = instructionAt(found->address + offset);
+    if (instruction)
+      listed.push_back({offset, instruction});
+    offset += instruction ? instruction->size : 4;
+  }
+  return listed;
+}
+
+} // namespace addrfuzz

@@ -1,0 +1,46 @@
+// Lays an AMDGPU ELF file out in memory and applies its relocations, as a linker and loader would.
+#pragma once
+
+#include <cstdint>
+#include <expected>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace addrfuzz {
+
+struct Symbol {
+  std::string name;
+  uint64_t address = 0, size = 0;
+  bool isFunction = false;
+};
+
+struct Segment {
+  uint64_t address = 0, size = 0;
+  std::string bytes; ///< Zeros follow, up to `size`.
+  bool writable = false, executable = false;
+};
+
+/// Values for symbols that the file leaves to its loader.
+using Externals = std::map<std::string, uint64_t, std::less<>>;
+
+struct ElfImage {
+  std::vector<Segment> segments;
+  std::vector<Symbol> symbols;
+  /// Symbols that relocations name and nothing defines. Each has a segment of zeros.
+  std::vector<Symbol> undefinedSymbols;
+  /// Places that hold the address of an LDS variable which a linker has yet to lay out.
+  std::vector<uint64_t> unplacedLdsUses;
+  std::string configSection; ///< Register values, where the OS is not HSA or PAL.
+  std::string metadataNote;  ///< MessagePack.
+  std::string cpu;           ///< Empty if the file names none.
+
+  /// Empty unless the whole range is backed by the file.
+  std::string_view bytesAt(uint64_t address, uint64_t size) const;
+};
+
+/// The error is one line.
+std::expected<ElfImage, std::string> loadElf(std::string_view file, uint64_t baseAddress,
+                                             const Externals &externals);
+
+} // namespace addrfuzz

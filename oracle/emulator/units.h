@@ -1,0 +1,20 @@
+// The units that instructions run on. Each gives an empty action for an instruction that it lacks.
+#pragma once
+
+#include "oracle/emulator/wave.h"
+
+namespace addrfuzz::emulator {
+
+Action controlAction(const Instruction &instruction);
+Action scalarAction(const Instruction &instruction);
+Action vectorAction(const Instruction &instruction, const Target &target);
+Action crossLaneAction(const Instruction &instruction);
+Action smemAction(const Instruction &instruction);
+Action bufferAction(const Instruction &instruction);
+Action flatAction(const Instruction &instruction);
+Action dsAction(const Instruction &instruction);
+
+/// Never empty: the action for an instruction that no unit has throws Unmodelled.
+Action actionFor(const Instruction &instruction, const Target &target);
+
+} // namespace addrfuzz::emulator
