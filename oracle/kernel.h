@@ -14,6 +14,11 @@ class Function;
 
 namespace addrfuzz {
 
+namespace interpreter {
+struct Program;
+class Observer;
+} // namespace interpreter
+
 enum class AccessKind : uint8_t { Load, Store, Atomic };
 enum class Space : uint8_t { Global, Lds, Gds, Private };
 
@@ -83,10 +88,7 @@ inline constexpr uint64_t defaultInterpreterSteps = 1 << 20;
 
 /// An access that was misaligned or left its object: what a search needs to repair the launch.
 struct Miss {
-  Space space = Space::Global;
   std::optional<unsigned> object; ///< Its position in the launch, if it is the launch's.
-  bool dynamicLds = false;
-  int64_t begin = 0, end = 0; ///< The bytes that the wave touched, from the object's start.
   /// If not 0, the address was this far above a multiple of its alignment.
   uint64_t misalignment = 0;
 };
@@ -104,6 +106,7 @@ struct Rejection {
   std::string reason; ///< One line, with the instruction, the lane and the source line if known.
   std::optional<unsigned> access;
   std::optional<Miss> miss;
+  bool isRace = false;
   uint64_t steps = 0; ///< How far the run got.
 };
 
@@ -122,8 +125,11 @@ public:
   /// The instruction as the IR prints it, and its source line if the file has debug info.
   std::string describeAccess(unsigned access) const;
 
-  std::expected<Expectation, Rejection>
-  interpret(const Dispatch &dispatch, uint64_t maxSteps = defaultInterpreterSteps) const;
+  std::expected<Expectation, Rejection> interpret(const Dispatch &dispatch,
+                                                  uint64_t maxSteps = defaultInterpreterSteps,
+                                                  interpreter::Observer *observer = nullptr) const;
+  /// For the launch search.
+  const interpreter::Program &program() const;
 
 private:
   struct Lowered;

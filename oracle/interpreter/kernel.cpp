@@ -61,19 +61,21 @@ const Target &Kernel::target() const { return lowered_->program.target; }
 const Signature &Kernel::signature() const { return lowered_->program.signature; }
 const std::vector<Access> &Kernel::accesses() const { return lowered_->program.accesses; }
 
+const interpreter::Program &Kernel::program() const { return lowered_->program; }
+
 std::string Kernel::describeAccess(unsigned access) const {
   return lowered_->describe(*lowered_->program.accessInstructions[access]);
 }
 
-std::expected<Expectation, Rejection> Kernel::interpret(const Dispatch &dispatch,
-                                                        uint64_t maxSteps) const {
+std::expected<Expectation, Rejection> Kernel::interpret(const Dispatch &dispatch, uint64_t maxSteps,
+                                                        interpreter::Observer *observer) const {
   // Which atomics contend shows only at the end of a run, and the next run knows it from the start.
   interpreter::Contention contention;
   try {
     for (;;) {
       const interpreter::Contention known = contention;
       Expectation expectation =
-          interpreter::Run(lowered_->program, dispatch, contention, maxSteps).toEnd();
+          interpreter::Run(lowered_->program, dispatch, contention, maxSteps).toEnd(observer);
       if (contention == known)
         return expectation;
     }

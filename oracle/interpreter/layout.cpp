@@ -44,7 +44,7 @@ void Run::addObjects() {
 }
 
 void Run::addVariables() {
-  uint64_t global = platform::moduleVariables, lds = 0, gds = 0, staticLdsAtMost = 0;
+  uint64_t global = platform::moduleVariables, lds = 0, gds = 0;
   const auto place = [](uint64_t &top, const Variable &variable) {
     const uint64_t start = (top + variable.align - 1) & -variable.align;
     top = start + variable.size;
@@ -64,9 +64,6 @@ void Run::addVariables() {
                .isDynamicLds = variable.dynamicLds,
                .assumedConstant = bit(variable.constant)},
               true);
-    // The compiler may raise a variable's alignment to 16.
-    if (variable.space == Space::Lds && !variable.dynamicLds)
-      staticLdsAtMost += variable.size + std::max<uint64_t>(variable.align, 16);
   }
   const Value dynamicBytes = zext(dispatch.dynamicLdsBytes, 64);
   for (Object &object : objects) {
@@ -76,6 +73,7 @@ void Run::addVariables() {
     }
   }
   // Absolute offsets are safe above all static LDS and below the end of what the launch adds.
+  const uint64_t staticLdsAtMost = program.staticLdsAtMost;
   objects[AbsoluteLds].base = u64(platform::sharedAperture + staticLdsAtMost);
   objects[AbsoluteLds].size = umax(dynamicBytes, staticLdsAtMost) - staticLdsAtMost;
 }

@@ -386,6 +386,10 @@ Program lower(const llvm::Function &function, const Target &target) {
   }
   while (program.variables.size() < module.variables.size())
     program.variables.push_back(lowerVariable(*module.variables[program.variables.size()], module));
+  // The compiler may raise a variable's alignment to 16.
+  for (const Variable &variable : program.variables)
+    if (variable.space == Space::Lds && !variable.dynamicLds)
+      program.staticLdsAtMost += variable.size + std::max<uint64_t>(variable.align, 16);
   linkStoresToLoads(module);
   return std::move(program);
 }

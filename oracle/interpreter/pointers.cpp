@@ -194,7 +194,7 @@ Value dependsOnPlacement(Run &run, Predicate predicate, const Cell &left, const 
   // What no placement makes equal to a pointer into another object.
   const auto apart = [&](const Cell &cell) {
     const Value unreachable = cell.bits.width() == 64
-                                  ? ult(cell.bits, objectAddressLimit) & ne(cell.origin, NoObject)
+                                  ? ult(cell.bits, mappedAddressLimit) & ne(cell.origin, NoObject)
                                   : ugt(cell.bits, 2 * highestSegmentAddress);
     const Value isNull = eq(cell.bits, 0) & bit(cell.bits.width() == 64);
     const Value isFlat = bit(cell.bits.width() != 64) | ne(lshr(cell.bits, 32), 0);
@@ -304,7 +304,7 @@ void execute(Run &run, const IsInSpace &test) {
   // The compiler answers from where the pointer comes from, the hardware from its bits.
   const Value known = select(isPlaced(pointer.origin), placedWithin(run, pointer, 1),
                              eq(result.bits, inSegment(run, pointer.origin, test.space)) &
-                                 (result.bits | ult(pointer.bits, platform::runtimeEnd)));
+                                 (result.bits | ult(pointer.bits, mappedAddressLimit)));
   result.opaque = either(result.opaque, run.inActive(~known));
   run[test.result] = std::move(result);
 }

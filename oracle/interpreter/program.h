@@ -333,6 +333,7 @@ struct Program {
   std::vector<Access> accesses;
   std::vector<const llvm::Instruction *> accessInstructions;
   Dim3 maxGroupCount{UINT32_MAX, UINT32_MAX, UINT32_MAX};
+  uint64_t staticLdsAtMost = 0; ///< However the compiler lays it out.
   bool hasFloats = false, hasAllocas = false, sourcesMayCancel = false;
 };
 

@@ -142,7 +142,7 @@ void Reach::arrive(Object &object, const Value &pointer, const Value &lanes, boo
           : ugt(offset, object.size) | ult(object.size - offset, bytesInRange_);
   const Value misalignment = pointer & (checkAlignment ? place_.align - 1 : 0);
   if (const Value wrong = lanes & either(outside, ne(misalignment, 0)); mayHold(wrong))
-    refuse(object, offset, lanes, wrong, misalignment);
+    refuse(object, offset, wrong, misalignment);
   if (object.placed() && place_.align > object.align)
     run_.forbid(lanes, "it is more aligned than its object need be");
   if (object.space == Space::Private) {
@@ -175,19 +175,14 @@ void Reach::arrive(Object &object, const Value &pointer, const Value &lanes, boo
                         .access = place_.access});
 }
 
-void Reach::refuse(const Object &object, const Value &offset, const Value &lanes,
-                   const Value &wrong, const Value &misalignment) {
+void Reach::refuse(const Object &object, const Value &offset, const Value &wrong,
+                   const Value &misalignment) {
   if (run_.dispatch.symbolic) {
     run_.forbid(wrong, {});
     return;
   }
   const unsigned width = object.space == Space::Global || place_.addressSpace == Flat ? 64 : 32;
-  Miss miss{object.space, object.inLaunch, object.isDynamicLds,
-            INT64_MAX,    INT64_MIN,       misalignment.lane(*lanesOf(wrong))};
-  for (const unsigned lane : lanesOf(lanes)) {
-    miss.begin = std::min(miss.begin, signExtend(offset.lane(lane), width));
-    miss.end = std::max(miss.end, signExtend(offset.lane(lane) + bytesInRange_.lane(lane), width));
-  }
+  const Miss miss{object.inLaunch, misalignment.lane(*lanesOf(wrong))};
   const unsigned first = *lanesOf(wrong);
   const std::string where = "offset " + std::to_string(signExtend(offset.lane(first), width));
   run_.fail(wrong, {Rejection::Kind::Undefined,

@@ -31,7 +31,7 @@ public:
 private:
   Cell bufferPointer(const Value &skip, const Value &lanes);
   void arrive(Object &object, const Value &pointer, const Value &lanes, bool checkAlignment);
-  void refuse(const Object &object, const Value &offset, const Value &lanes, const Value &wrong,
+  void refuse(const Object &object, const Value &offset, const Value &wrong,
               const Value &misalignment);
   Value lanesInRange(const Destination &destination, unsigned at, unsigned bytes);
 

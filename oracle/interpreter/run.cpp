@@ -123,7 +123,8 @@ Run::Run(const Program &lowered, const Dispatch &launched, Contention &contended
   expectation.sourcesMayCancel = program.sourcesMayCancel;
 }
 
-Expectation Run::toEnd() {
+Expectation Run::toEnd(Observer *observer) {
+  observer_ = observer;
   checkGrid();
   addObjects();
   for (unsigned group = 0; group < dispatch.groups.size(); ++group)
@@ -248,6 +249,8 @@ void Run::resume() {
     step = &frame->function->steps[frame->next++];
     spend(1);
     std::visit([this](const auto &operation) { execute(*this, operation); }, step->operation);
+    if (observer_ && !std::holds_alternative<Call>(step->operation))
+      observer_->afterStep(*this);
   }
 }
 
@@ -308,7 +311,7 @@ void Run::checkRaces(bool global) {
       fail(Value::ofMask(uint64_t{1} << race->lane),
            {Rejection::Kind::Undefined,
             "it races with another work-item in " + std::string(objects[number].name),
-            race->access->access});
+            race->access->access, std::nullopt, true});
     }
     if (!global)
       accesses.clear();

@@ -40,13 +40,23 @@ struct Wave {
   Value dynamicStack = u32(0); ///< The bytes that dynamic allocas may take at present.
 };
 
+class Run;
+
+/// Watches a concrete run.
+class Observer {
+public:
+  virtual ~Observer() = default;
+  /// Not called for a call, which changes the frame.
+  virtual void afterStep(Run &run) = 0;
+};
+
 class Run {
 public:
   /// `contention` comes from an earlier run of the same launch, and this run adds to it.
   Run(const Program &lowered, const Dispatch &launched, Contention &contended, uint64_t maxSteps);
 
   /// Throws Failure.
-  Expectation toEnd();
+  Expectation toEnd(Observer *observer);
 
   Cell &operator[](Slot slot) { return frame->registers[slot.index]; }
   const Value &active() const { return frame->active; }
@@ -108,6 +118,7 @@ private:
   void collectOpaqueResults();
 
   uint64_t maxSteps_;
+  Observer *observer_ = nullptr;
   std::shared_ptr<Storage> global_;
   size_t firstLaunchObject_ = 0;
   std::vector<uint64_t> ldsArgumentOrigins_; ///< By input, where each has a window of its own.

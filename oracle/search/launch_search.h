@@ -32,6 +32,8 @@ struct SearchResult {
   /// If there is no valid launch: the most telling reason. With pins, a rejection of the kind
   /// Undefined means that the IR is at fault on the pinned launch.
   std::optional<Rejection> rejection;
+  /// Set if some launch reached what is not modelled, so that the valid ones cover only the rest.
+  std::optional<std::string> unmodelled;
 };
 
 /// The same kernel and options give the same launches. Throws InputError for a pin that does not
