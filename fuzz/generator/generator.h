@@ -19,7 +19,7 @@ struct GeneratorOptions {
   /// Only what the reference selector compiles: straight-line code, with no calls or floats.
   bool referenceOnly = false;
   bool singleAccess = false;
-  unsigned launches = 8;
+  unsigned launches = 8; ///< At most 8.
   /// Scales each feature's chance of being switched on for a kernel. 0 keeps it off.
   FeatureWeights weights = evenWeights();
 };

@@ -1,0 +1,105 @@
+// How often each feature is used, and who supports it.
+#include "fuzz/generator/policy.h"
+
+#include <algorithm>
+
+namespace addrfuzz {
+namespace {
+
+using enum Feature;
+using enum Generation;
+
+constexpr bool llcOnly = false, both = true;
+
+constexpr std::array<policy::FeatureRow, featureCount> rows = {{
+    {Smem, "smem", 40, 10},
+    {Global, "global", 40, 12},
+    {Flat, "flat", 30, 10, both, 15, GenerationSet::from(Gfx7)},
+    {Scratch, "scratch", 35, 12},
+    {Ds, "ds", 30, 10},
+    {Buffer, "buffer", 30, 10},
+    {FatPtr, "fatptr", 25, 10, both, 19},
+    {Stack, "stack", 12, 8},
+
+    {SubDword, "sub-dword", 50, 30},
+    {Wide, "wide", 50, 30},
+    {OddTypes, "odd types", 25, 30},
+    {Floats, "floats", 15, 30, llcOnly},
+    {PointerData, "pointer data", 15, 20},
+    {Aggregates, "aggregates", 15, 25},
+    {PartialUses, "partial uses", 30, 40},
+
+    {Related, "related accesses", 70, 65},
+    {Unaligned, "unaligned", 25, 30},
+    {Volatile, "volatile", 25, 35},
+    {Invariant, "invariant loads", 30, 50},
+    {Atomics, "atomics", 25, 35},
+    {CompareExchanges, "cmpxchg", 20, 30},
+    {OrderedAccesses, "atomic loads and stores", 10, 25},
+    {MemoryIntrinsics, "memcpy and memset", 12, 20, llcOnly},
+    {LdsCopies, "loads into LDS", 15, 30, both, 15, GenerationSet::between(Gfx9, Gfx10_3)},
+    {AsyncCopies, "async copies", 30, 50, both, 22, {Gfx1250}},
+    {Counters, "ds_append and ds_consume", 5, 25},
+    {UniformAddresses, "uniform addresses", 60, 40},
+
+    {Constant32, "32-bit constant pointers", 30, 40},
+    {ScalarBuffers, "s_buffer_load", 50, 40},
+    {StructBuffers, "structured buffers", 40, 40},
+    {ResourcePointers, "resource pointers", 50, 70, both, 17},
+    {MadeResources, "make.buffer.rsrc", 25, 50, both, 17},
+    {MaskedResources, "ptrmask of resources", 6, 40, llcOnly, 21},
+    {ScalarOffsets, "soffset", 50, 50},
+    {OutOfRange, "out of range", 20, 25},
+    {FlatToLds, "flat into LDS", 55, 45},
+    {FlatToPrivate, "flat into private", 45, 45},
+
+    {WrapFlags, "wrap flags", 75, 100},
+    {NarrowIntegers, "narrow integers", 60, 100},
+    {BitOperations, "bit operations", 55, 100},
+    {Selects, "selects", 30, 100},
+    {FreeIndices, "free indices", 55, 50},
+    {Arithmetic, "min, max and division", 15, 100, llcOnly},
+    {LoadedValues, "loaded values", 20, 25},
+    {MisalignedTerms, "misaligned terms", 30, 35},
+    {NegativeTerms, "negative terms", 70, 100},
+
+    {PointerFlags, "pointer flags", 70, 100},
+    {Casts, "address-space casts", 25, 15},
+    {PointerSelects, "pointer selects", 30, 25},
+    {IntegerPointers, "inttoptr", 15, 20},
+    {PointerMasks, "ptrmask", 10, 20},
+    {Freezes, "freeze", 8, 15},
+    {PointerVectors, "pointer vectors", 8, 15},
+    {PointerAggregates, "pointers in aggregates", 6, 15},
+    {StoredPointers, "stored pointers", 10, 15},
+    {ExposedPointers, "exposed pointers", 15, 40},
+    {OpaqueCopies, "inline asm copies", 8, 15, llcOnly},
+
+    {Branches, "branches", 25, 30, llcOnly},
+    {Phis, "pointer phis", 12, 15, llcOnly},
+    {Loops, "loops", 15, 35, llcOnly},
+    {Calls, "calls", 12, 35, llcOnly},
+    {FramePointer, "frame pointer", 20, 100},
+    {LargeObjects, "large objects", 55, 60},
+    {OverAligned, "over-aligned objects", 15, 40},
+    {DynamicLds, "dynamic LDS", 15, 40},
+    {LaneSizedAllocas, "per-lane alloca sizes", 40, 40, both, 20},
+    {StackRestores, "stacksave", 30, 30, both, 18},
+    {RegisterPressure, "register pressure", 8, 30, llcOnly},
+    {DebugRecords, "debug records", 6, 40, llcOnly},
+    {SmallGroups, "small workgroups", 10, 100},
+}};
+
+static_assert(std::ranges::all_of(rows, [](const policy::FeatureRow &row) {
+  return &row == &rows[static_cast<size_t>(row.feature)];
+}));
+
+} // namespace
+
+const policy::FeatureRow &policy::rowOf(Feature feature) {
+  return rows[static_cast<size_t>(feature)];
+}
+
+std::string_view nameOf(Feature feature) { return policy::rowOf(feature).name; }
+
+} // namespace addrfuzz
