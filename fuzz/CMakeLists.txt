@@ -1,0 +1,1 @@
+addrfuzz_library(fuzz EXCLUDE ^targets/ USES addrfuzz_triage)
