@@ -17,14 +17,13 @@ constexpr uint64_t maxKernels = 2000;
 class Gen final : public Command {
 public:
   std::vector<Flag> flags() override {
-    return shared_.add(
-        {{"--seed", &seed_, "N", "The same seed gives the same kernels"},
-         {"--count", &count_, "N", "How many kernels"},
-         {"--single-access", &options_.singleAccess, "",
-          "One access a kernel, or one write and its read"},
-         {"--reference-only", &options_.referenceOnly, "",
-          "Only what the reference selector compiles"}},
-        {SharedFlags::Mcpu, SharedFlags::Families, SharedFlags::LlcPath});
+    return shared_.add({{"--seed", &seed_, "N", "The same seed gives the same kernels"},
+                        {"--count", &count_, "N", "How many kernels"},
+                        {"--single-access", &options_.singleAccess, "",
+                         "One access a kernel, or one write and its read"},
+                        {"--reference-only", &options_.referenceOnly, "",
+                         "Only what the reference selector compiles"}},
+                       {SharedFlags::Mcpu, SharedFlags::Families, SharedFlags::LlcPath});
   }
 
   int run() override {
@@ -42,7 +41,8 @@ public:
     std::vector<GeneratedKernel> kernels;
     Case generated{.target = options_.target};
     for (uint64_t index = 0; index < count_; ++index) {
-      kernels.push_back(generateKernel(mixBits(seed_) + index, options_, fmt::format("k{}", index)));
+      kernels.push_back(
+          generateKernel(mixBits(seed_) + index, options_, fmt::format("k{}", index)));
       std::ranges::move(kernels.back().launches, std::back_inserter(generated.launches));
     }
     generated.ir = joinKernels(kernels, options_);

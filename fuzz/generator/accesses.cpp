@@ -26,8 +26,9 @@ uint64_t statedAlignment(Draft &draft, const Site &site) {
   const uint64_t known = trueAlignment(site);
   const uint64_t usual = std::min<uint64_t>(known, site.type.alignment);
   if (draft.choices.chance(policy::lowerAlignment))
-    return draft.tries(Feature::Unaligned) ? std::max<uint64_t>(usual >> draft.choices.between(1, 2), 1)
-                                           : std::min<uint64_t>(usual, 4);
+    return draft.tries(Feature::Unaligned)
+               ? std::max<uint64_t>(usual >> draft.choices.between(1, 2), 1)
+               : std::min<uint64_t>(usual, 4);
   return draft.choices.below(4) == 0 ? known : usual;
 }
 
@@ -66,7 +67,8 @@ Operands bufferOperands(Draft &draft, const Site &site) {
     add(offset, 1);
     return operands;
   }
-  // Whether the range check counts the scalar offset is disputed, so only accesses in range get one.
+  // Whether the range check counts the scalar offset is disputed, so only accesses in range get
+  // one.
   Linear scalar;
   if (site.offset.liesIn(0, buffer.size, site.type.bytes) &&
       draft.tries(Feature::ScalarOffsets, recipe.choices)) {
@@ -95,14 +97,16 @@ std::string callBuffer(Draft &draft, const Site &site, std::string_view operatio
   std::ranges::move(bufferOperands(draft, site), std::back_inserter(data));
   data.emplace_back("i32", "0");
   return draft.call(operation == "store" ? "void" : site.type.text,
-                    bufferIntrinsic(site, fmt::format("{}.{}", operation, site.type.mangled())), data);
+                    bufferIntrinsic(site, fmt::format("{}.{}", operation, site.type.mangled())),
+                    data);
 }
 
 /// What follows `load` or `store`, and what follows the pointer.
 std::pair<std::string_view, std::string> qualifiers(Draft &draft, const Site &site) {
   if (suitsAtomics(draft, site) && draft.tries(Feature::OrderedAccesses))
-    return {" atomic", fmt::format(" {}, align {}", draft.choices.coin() ? "unordered" : "monotonic",
-                                   site.type.bytes)};
+    return {" atomic",
+            fmt::format(" {}, align {}", draft.choices.coin() ? "unordered" : "monotonic",
+                        site.type.bytes)};
   std::string tail = fmt::format(", align {}", statedAlignment(draft, site));
   if (draft.tries(Feature::Volatile))
     return {" volatile", tail};
@@ -114,12 +118,15 @@ std::pair<std::string_view, std::string> qualifiers(Draft &draft, const Site &si
 void copy(Draft &draft, const Pointer &to, uint64_t toAlignment, const Pointer &from,
           uint64_t fromAlignment, unsigned bytes) {
   const auto operand = [](const Pointer &pointer, uint64_t alignment) {
-    return std::pair(pointerType(pointer.space), fmt::format("align {} {}", alignment, pointer.text));
+    return std::pair(pointerType(pointer.space),
+                     fmt::format("align {} {}", alignment, pointer.text));
   };
   draft.call("void",
              fmt::format("{}.p{}.p{}.i32", draft.choices.below(4) == 0 ? "memmove" : "memcpy",
                          static_cast<int>(to.space), static_cast<int>(from.space)),
-             {operand(to, toAlignment), operand(from, fromAlignment), {"i32", std::to_string(bytes)},
+             {operand(to, toAlignment),
+              operand(from, fromAlignment),
+              {"i32", std::to_string(bytes)},
               {"i1", "false"}});
 }
 
@@ -146,7 +153,8 @@ void exchange(Draft &draft, const Site &site) {
       !weak && draft.choices.chance(policy::exchangeSucceeds)
           ? draft.emit(type.text, "load {}, {}, align {}", type.text, pointer.operand(), type.bytes)
           : constantOf(type, draft.choices);
-  const std::string data = makeData(draft, type, true), pair = fmt::format("{{ {}, i1 }}", type.text);
+  const std::string data = makeData(draft, type, true),
+                    pair = fmt::format("{{ {}, i1 }}", type.text);
   const std::string both = draft.emit(
       pair, R"(cmpxchg{0} {1}, {2} {3}, {2} {4} syncscope("agent") monotonic monotonic, align {5})",
       weak ? " weak" : "", pointer.operand(), type.text, expected, data, type.bytes);
@@ -178,7 +186,8 @@ void load(Draft &draft, const Site &site) {
   const auto [head, tail] = qualifiers(draft, site);
   std::string value;
   underPressure(draft, [&] {
-    value = draft.emit(site.type.text, "load{} {}, {}{}", head, site.type.text, pointer.operand(), tail);
+    value = draft.emit(site.type.text, "load{} {}, {}{}", head, site.type.text, pointer.operand(),
+                       tail);
   });
   observe(draft, site.type, value);
 }
@@ -186,7 +195,8 @@ void load(Draft &draft, const Site &site) {
 void store(Draft &draft, const Site &site) {
   ++draft.accesses;
   if (site.route.via != Via::Pointer) {
-    callBuffer(draft, site, "store", {{site.type.text, makeData(draft, site.type, lanesKeepApart(site))}});
+    callBuffer(draft, site, "store",
+               {{site.type.text, makeData(draft, site.type, lanesKeepApart(site))}});
     return;
   }
   const Pointer &pointer = pointerTo(draft, site);
@@ -203,7 +213,8 @@ bool suitsAtomics(const Draft &draft, const Site &site) {
   const Type &type = site.type;
   const Object &object = *site.route.object;
   const bool fits = type.bytes == 4 || (type.bytes == 8 && site.route.via == Via::Pointer);
-  return object.kind != Object::Kind::Private && (lanesKeepApart(site) || (draft.groupSize == 1 && object.writable)) &&
+  return object.kind != Object::Kind::Private &&
+         (lanesKeepApart(site) || (draft.groupSize == 1 && object.writable)) &&
          type.kind == Type::Kind::Integer && !type.isVector() && fits &&
          trueAlignment(site) >= type.bytes;
 }
@@ -226,7 +237,8 @@ void update(Draft &draft, const Site &site, bool exchanges) {
     Operands operands = {{type.text, data}};
     if (exchanges)
       operands.emplace_back(type.text, constantOf(type, draft.choices));
-    old = callBuffer(draft, site, fmt::format("atomic.{}", exchanges ? "cmpswap" : inBuffers), operands);
+    old = callBuffer(draft, site, fmt::format("atomic.{}", exchanges ? "cmpswap" : inBuffers),
+                     operands);
   }
   if (site.route.object->isPlaced() || !draft.choices.chance(policy::dropsAtomicResult))
     observe(draft, type, old);
@@ -238,7 +250,8 @@ void copyToLds(Draft &draft, const Site &site, Object &lds, const Linear &target
   // The immediate counts for both addresses.
   Site source = site;
   uint64_t immediate = constantWithin(draft.choices, target, 2047, site.type.bytes);
-  if (site.route.via == Via::Buffer && !(site.offset - immediate).liesIn(0, site.route.object->size))
+  if (site.route.via == Via::Buffer &&
+      !(site.offset - immediate).liesIn(0, site.route.object->size))
     immediate = 0;
   source.offset = site.offset - immediate;
   Recipe recipe = newRecipe(draft, site.type.bytes);

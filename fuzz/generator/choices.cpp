@@ -18,7 +18,8 @@ size_t Choices::weightedIndex(std::span<const unsigned> weights) {
 }
 
 uint64_t Choices::magnitude(uint64_t limit, uint64_t unit) {
-  const unsigned widest = chance(policy::beyondFields) ? policy::maxConstantBits : policy::fieldBits;
+  const unsigned widest =
+      chance(policy::beyondFields) ? policy::maxConstantBits : policy::fieldBits;
   const unsigned top = std::min<unsigned>(std::bit_width(limit | 1) - 1, widest);
   const uint64_t power = uint64_t{1} << between(std::min(top / 2, 5U), top);
   const uint64_t noise = bits();
@@ -37,7 +38,8 @@ uint64_t Choices::hostile(unsigned width) {
   constexpr unsigned edges[] = {7, 8, 15, 16, 23, 24, 31, 31, 32, 32};
   const uint64_t edge = uint64_t{1} << std::min(pick(edges), width - 1);
   const uint64_t near = magnitude(lowBits(std::min(width - 1, 13U)));
-  const uint64_t candidates[] = {near, -near, edge + near, edge - near, -edge - near, mixBits(bits())};
+  const uint64_t candidates[] = {near,        -near,        edge + near,
+                                 edge - near, -edge - near, mixBits(bits())};
   return pick(candidates) & lowBits(width);
 }
 

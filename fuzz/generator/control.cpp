@@ -66,8 +66,9 @@ void settleDebts(Draft &draft) {
 void inBranch(Draft &draft, const Writer &write) {
   Choices &choices = draft.choices;
   const bool hasElse = choices.chance(policy::elseBranch);
-  const Integer &condition = choices.coin() || hasElse ? anyCondition(draft, choices.fork())
-                                                       : conditionThatIs(draft, true, choices.fork());
+  const Integer &condition = choices.coin() || hasElse
+                                 ? anyCondition(draft, choices.fork())
+                                 : conditionThatIs(draft, true, choices.fork());
   const std::string first = draft.newBlock(), join = draft.newBlock();
   const std::string second = hasElse ? draft.newBlock() : join;
   draft.line("br i1 {}, label {}, label {}", condition.text, first, second);
@@ -109,15 +110,17 @@ void inLoop(Draft &draft, unsigned trips, Induction induction,
                                                                 : choices.magnitude(1 << 30);
   const Integer &end = input(draft, width, Linear::constant(first + trips).base);
   const std::string type = integerType(width), next = draft.newName(type);
-  const std::string before = draft.function.block, header = draft.newBlock(), latch = draft.newBlock();
+  const std::string before = draft.function.block, header = draft.newBlock(),
+                    latch = draft.newBlock();
   draft.line("br label {}", header);
   draft.startBlock(header);
   const auto phi = [&](const std::string &of, const std::string &start, const std::string &later) {
     return draft.emit(of, "phi {} [ {}, {} ], [ {}, {} ]", of, start, before, later, latch);
   };
-  const Integer &counter =
-      countOfIterations(draft, phi(type, constant(draft, width, first).text, next), width, first, trips);
-  const Linear iteration = Linear{.terms = {Term{}, {&asVariable(draft, counter, true), 1}}} - first;
+  const Integer &counter = countOfIterations(
+      draft, phi(type, constant(draft, width, first).text, next), width, first, trips);
+  const Linear iteration =
+      Linear{.terms = {Term{}, {&asVariable(draft, counter, true), 1}}} - first;
 
   std::string advance;
   inRegion(draft, [&] {
@@ -169,10 +172,12 @@ void underPressure(Draft &draft, const Writer &write) {
   else if (scalars)
     held.push_back({"i32", "{vcc_lo}"});
   for (Held &piece : held)
-    piece.value = draft.emit(piece.type, R"(call {} asm sideeffect "", "={}"())", piece.type, piece.constraint);
+    piece.value = draft.emit(piece.type, R"(call {} asm sideeffect "", "={}"())", piece.type,
+                             piece.constraint);
   write();
   for (const Held &piece : held)
-    draft.line(R"(call void asm sideeffect "", "{}"({} {}))", piece.constraint, piece.type, piece.value);
+    draft.line(R"(call void asm sideeffect "", "{}"({} {}))", piece.constraint, piece.type,
+               piece.value);
 }
 
 } // namespace addrfuzz::generator

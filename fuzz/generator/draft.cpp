@@ -1,5 +1,7 @@
 #include "fuzz/generator/draft.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace addrfuzz::generator {

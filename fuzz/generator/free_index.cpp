@@ -43,7 +43,8 @@ private:
     const bool isSigned = choices_.coin(), reuses = choices_.chance(policy::reusesValue);
     if (perLane) {
       const auto &earlier = draft_.scope.free;
-      return resize(draft_, reuses && !earlier.empty() ? *choices_.pick(earlier) : *draft_.lane->value,
+      return resize(draft_,
+                    reuses && !earlier.empty() ? *choices_.pick(earlier) : *draft_.lane->value,
                     width, isSigned);
     }
     if (reuses && !draft_.scope.known.empty())
@@ -100,9 +101,8 @@ private:
 } // namespace
 
 const Variable &makeLaneVariable(Draft &draft) {
-  const bool counts =
-      draft.choices.chance(draft.groupSize == 1 ? 50 : policy::laneFromMbcnt) &&
-      draft.groupSize <= draft.options.target.waveSize;
+  const bool counts = draft.choices.chance(draft.groupSize == 1 ? 50 : policy::laneFromMbcnt) &&
+                      draft.groupSize <= draft.options.target.waveSize;
   std::string text;
   draft.atKernelEntry([&] {
     text = counts ? draft.call("i32", "amdgcn.mbcnt.lo", {{"i32", "-1"}, {"i32", "0"}})
@@ -135,7 +135,8 @@ const Variable &freeIndex(Draft &draft, bool perLane, uint64_t maxSpan) {
   const Integer &value = builder.build(width, perLane, draft.choices.pick(policy::freeDepths));
   const bool isSigned = draft.choices.coin();
   for (const bool reading : {isSigned, !isSigned})
-    if (const Variable &variable = asVariable(draft, value, reading); variable.widestSpan() <= maxSpan)
+    if (const Variable &variable = asVariable(draft, value, reading);
+        variable.widestSpan() <= maxSpan)
       return variable;
   const uint64_t mask = lowBits(std::bit_width(maxSpan + 1) - 1);
   return asVariable(draft, binary(draft, And, value, mask), false);

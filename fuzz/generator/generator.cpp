@@ -52,18 +52,20 @@ private:
     for (size_t index = 0; index < featureCount; ++index) {
       const auto feature = static_cast<Feature>(index);
       const float chance = policy::rowOf(feature).on * options_.weights[index];
-      draft_.enabled[index] = draft_.choices.below(10'000) < 100 * chance && isSupported(feature, options_);
+      draft_.enabled[index] =
+          draft_.choices.below(10'000) < 100 * chance && isSupported(feature, options_);
     }
     const std::vector<Family> available = availableFamilies(options_);
     if (available.empty())
-      throw InputError(fmt::format("LLVM {} has none of these families for {}", options_.llvmVersion,
-                                   options_.target.cpu));
+      throw InputError(fmt::format("LLVM {} has none of these families for {}",
+                                   options_.llvmVersion, options_.target.cpu));
     std::ranges::copy_if(available, std::back_inserter(families_),
                          [&](Family family) { return draft_.may(featureOf(family)); });
     if (families_.empty()) {
       std::vector<unsigned> weights;
       for (const Family family : available)
-        weights.push_back(1 + 100 * policy::rowOf(featureOf(family)).on * options_.weights[static_cast<size_t>(family)]);
+        weights.push_back(1 + 100 * policy::rowOf(featureOf(family)).on *
+                                  options_.weights[static_cast<size_t>(family)]);
       families_ = {available[draft_.choices.weighted(weights)]};
     }
     for (const Family family : amdgcnFamilies)
@@ -151,7 +153,8 @@ private:
     const std::string attributes = sharedAttributes();
     std::string text = std::move(draft_.globals);
     const auto define = [&](const Definition &function, std::string_view more) {
-      text += fmt::format("{}{}{} {{\nentry:\n{}  ret void\n}}\n", function.head, attributes, more, function.blocks);
+      text += fmt::format("{}{}{} {{\nentry:\n{}  ret void\n}}\n", function.head, attributes, more,
+                          function.blocks);
     };
     for (const Definition &callee : draft_.callees)
       define(callee, "");
@@ -182,12 +185,14 @@ std::string moduleFlags(const GeneratorOptions &options, bool hasDebugInfo) {
     flags = fmt::format(R"(!{{i32 1, !"{}_code_object_version", i32 {}}})",
                         options.llvmVersion >= 19 ? "amdhsa" : "amdgpu",
                         options.target.cpu.ends_with("generic") ? 600 : 500);
-  std::string text = flags.empty() ? "" : fmt::format("!llvm.module.flags = !{{!0}}\n!0 = {}\n", flags);
+  std::string text =
+      flags.empty() ? "" : fmt::format("!llvm.module.flags = !{{!0}}\n!0 = {}\n", flags);
   if (hasDebugInfo)
-    text += "!llvm.module.flags = !{!1}\n!llvm.dbg.cu = !{!2}\n"
-            "!1 = !{i32 2, !\"Debug Info Version\", i32 3}\n"
-            "!2 = distinct !DICompileUnit(language: DW_LANG_C99, file: !3, emissionKind: FullDebug)\n"
-            "!3 = !DIFile(filename: \"generated.c\", directory: \"\")\n";
+    text +=
+        "!llvm.module.flags = !{!1}\n!llvm.dbg.cu = !{!2}\n"
+        "!1 = !{i32 2, !\"Debug Info Version\", i32 3}\n"
+        "!2 = distinct !DICompileUnit(language: DW_LANG_C99, file: !3, emissionKind: FullDebug)\n"
+        "!3 = !DIFile(filename: \"generated.c\", directory: \"\")\n";
   return text;
 }
 
@@ -221,7 +226,8 @@ Target targetChosenBy(std::span<const uint8_t> bytes) {
   using enum Generation;
   if (choices.chance(policy::otherMode) && target.isIn(GenerationSet::between(Gfx10_1, Gfx12)))
     target = target.withFeatures("+wavefrontsize64");
-  if (choices.chance(policy::otherMode) && !target.flatScratch && target.isIn(GenerationSet::from(Gfx9)))
+  if (choices.chance(policy::otherMode) && !target.flatScratch &&
+      target.isIn(GenerationSet::from(Gfx9)))
     target = target.withFeatures("+enable-flat-scratch");
   return target;
 }
@@ -239,9 +245,10 @@ std::string joinKernels(std::span<const GeneratedKernel> kernels, const Generato
     const std::string scope = fmt::format("!{}", number++);
     while ((at = module.find(subprogramMark, at)) != std::string::npos)
       module.replace(at, subprogramMark.size(), scope);
-    scopes += fmt::format("{} = distinct !DISubprogram(name: \"{}\", file: !3, type: "
-                          "!DISubroutineType(types: !{{}}), spFlags: DISPFlagDefinition, unit: !2)\n",
-                          scope, kernel.name);
+    scopes +=
+        fmt::format("{} = distinct !DISubprogram(name: \"{}\", file: !3, type: "
+                    "!DISubroutineType(types: !{{}}), spFlags: DISPFlagDefinition, unit: !2)\n",
+                    scope, kernel.name);
   }
   module += '\n';
   for (const std::string_view declaration : declarations)
@@ -252,7 +259,8 @@ std::string joinKernels(std::span<const GeneratedKernel> kernels, const Generato
 CompilePlan chooseCompilePlan(uint64_t seed) {
   Choices choices(seed);
   CompilePlan plan;
-  if (const std::string_view level = policy::levels[choices.weighted(policy::levelWeights)]; !level.empty())
+  if (const std::string_view level = policy::levels[choices.weighted(policy::levelWeights)];
+      !level.empty())
     plan.llcFlags.emplace_back(level);
   plan.optPipeline = policy::pipelines[choices.weighted(policy::pipelineWeights)];
   return plan;

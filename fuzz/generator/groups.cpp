@@ -39,7 +39,9 @@ struct Wish {
 Wish smemWish(Draft &draft) {
   Choices &choices = draft.choices;
   if (draft.tries(Feature::ScalarBuffers))
-    return {{.via = Via::ScalarBuffer}, {.kind = Kind::Buffer}, choices.chance(policy::perLaneScalarBuffer)};
+    return {{.via = Via::ScalarBuffer},
+            {.kind = Kind::Buffer},
+            choices.chance(policy::perLaneScalarBuffer)};
   Wish wish{{.space = AddressSpace::Constant}, {}, choices.chance(policy::perLaneSmem)};
   if (draft.tries(Feature::Constant32)) {
     wish.request.kind = Kind::Constant32;
@@ -102,7 +104,8 @@ int64_t chooseSlope(Draft &draft, uint64_t bytes, uint64_t unit, bool apart) {
   uint64_t slope = least << (choices.coin() ? 0 : choices.between(1, policy::maxSlopeShift));
   if (choices.chance(policy::oddSlope))
     slope += unit * choices.between(1, 3);
-  return choices.chance(policy::negativeSlope) && draft.tries(Feature::NegativeTerms) ? -slope : slope;
+  return choices.chance(policy::negativeSlope) && draft.tries(Feature::NegativeTerms) ? -slope
+                                                                                      : slope;
 }
 
 Term chooseTerm(Draft &draft, const Wish &wish, Object &object, int64_t slope) {
@@ -113,7 +116,8 @@ Term chooseTerm(Draft &draft, const Wish &wish, Object &object, int64_t slope) {
       object.laneTerm = wish.perLane ? Term{&lanePermutation(draft), slope} : Term{};
     return *object.laneTerm;
   }
-  const uint64_t room = std::min(object.size / 2, policy::maxFreeSpan) / Term{nullptr, slope}.steepness();
+  const uint64_t room =
+      std::min(object.size / 2, policy::maxFreeSpan) / Term{nullptr, slope}.steepness();
   if (room > 0 && draft.tries(Feature::FreeIndices))
     return {&freeIndex(draft, wish.perLane, room), slope};
   return wish.perLane ? Term{&lanePermutation(draft), slope} : Term{};
@@ -125,7 +129,8 @@ uint64_t chooseGap(Draft &draft, const Group &group, uint64_t bytes, uint64_t ro
   switch (choices.weighted<policy::Distance>(policy::distanceWeights)) {
   case policy::Distance::Adjacent: return element;
   case policy::Distance::Elements: return element * (1 + choices.magnitude(300));
-  case policy::Distance::Rows: return std::max(row, 64 * element) * (1 + choices.magnitude(300) * choices.below(2));
+  case policy::Distance::Rows:
+    return std::max(row, 64 * element) * (1 + choices.magnitude(300) * choices.below(2));
   case policy::Distance::NearLimit: return std::max(element, choices.magnitude(room, group.unit));
   }
   std::unreachable();
@@ -137,9 +142,10 @@ uint64_t spread(Draft &draft, Group &group, uint64_t row, uint64_t room) {
   std::vector<Member> kept;
   for (Member &member : group.members) {
     for (int attempt = 0; attempt < 3; ++attempt) {
-      member.distance = kept.empty() ? 0
-                                     : kept.back().distance +
-                                           chooseGap(draft, group, kept.back().type.bytes, row, room - end);
+      member.distance = kept.empty()
+                            ? 0
+                            : kept.back().distance +
+                                  chooseGap(draft, group, kept.back().type.bytes, row, room - end);
       if (member.distance + member.type.bytes <= room) {
         end = member.distance + member.type.bytes;
         kept.push_back(std::move(member));
@@ -156,9 +162,10 @@ uint64_t spread(Draft &draft, Group &group, uint64_t row, uint64_t room) {
 /// Makes the group a loop if there is room, and gives the bytes that it then spans.
 uint64_t repeat(Draft &draft, Group &group, uint64_t extent, uint64_t row, uint64_t room) {
   const unsigned trips = draft.choices.between(policy::minTrips, policy::maxTrips);
-  const uint64_t step = chooseGap(draft, group, extent, row + extent / group.unit * group.unit, room / trips);
-  if (extent + (trips - 1) * step > room || step > INT32_MAX || group.route.object->recordBytes != 0 ||
-      !draft.tries(Feature::Loops))
+  const uint64_t step =
+      chooseGap(draft, group, extent, row + extent / group.unit * group.unit, room / trips);
+  if (extent + (trips - 1) * step > room || step > INT32_MAX ||
+      group.route.object->recordBytes != 0 || !draft.tries(Feature::Loops))
     return extent;
   group.trips = trips;
   group.step = step;
@@ -188,7 +195,8 @@ Window chooseWindow(Draft &draft, const Group &group) {
 
 std::vector<Member> chooseMembers(Draft &draft, const Wish &wish) {
   const bool isPlaced = wish.request.kind == Kind::Lds || wish.request.kind == Kind::Private;
-  const unsigned wanted = (draft.wantedAccesses - std::min(draft.accesses, draft.wantedAccesses)) / (isPlaced ? 2 : 1);
+  const unsigned wanted =
+      (draft.wantedAccesses - std::min(draft.accesses, draft.wantedAccesses)) / (isPlaced ? 2 : 1);
   const unsigned count = wanted > 1 && draft.tries(Feature::Related)
                              ? std::min(draft.choices.pick(policy::groupSizes), wanted)
                              : 1;
@@ -223,7 +231,8 @@ std::optional<Group> planGroup(Draft &draft, Wish wish, std::vector<Member> memb
   const Linear terms{.terms = {chooseTerm(draft, wish, object, slope)}};
   group.unit = terms.alignment(group.unit);
   const Window window = chooseWindow(draft, group);
-  if (terms.widestSpan() + widest > window.size || (wish.route.via != Via::Pointer && group.unit < std::min<uint64_t>(widest, 4)))
+  if (terms.widestSpan() + widest > window.size ||
+      (wish.route.via != Via::Pointer && group.unit < std::min<uint64_t>(widest, 4)))
     return std::nullopt;
   const uint64_t room = std::min(window.size - terms.widestSpan(), policy::maxFreeSpan);
   const uint64_t ownRow = terms.terms[0].steepness() * draft.groupSize;
@@ -232,7 +241,9 @@ std::optional<Group> planGroup(Draft &draft, Wish wish, std::vector<Member> memb
 
   std::erase_if(group.members, [&](const Member &member) {
     for (unsigned trip = 0; trip < group.trips; ++trip)
-      if (!claim(draft, object, {group.position + member.distance + trip * group.step, member.type.bytes, object.writable}))
+      if (!claim(draft, object,
+                 {group.position + member.distance + trip * group.step, member.type.bytes,
+                  object.writable}))
         return true;
     return false;
   });
@@ -290,9 +301,12 @@ void readBack(Draft &draft, Group group, bool hidesConstants) {
   for (Member &member : group.members) {
     // Any part of what was written will do.
     Type other = chooseType(draft, group.route.via);
-    if (draft.choices.chance(policy::sameType) || other.bytes > member.type.bytes || member.type.hasPadding())
+    if (draft.choices.chance(policy::sameType) || other.bytes > member.type.bytes ||
+        member.type.hasPadding())
       continue;
-    member.distance += draft.choices.below((member.type.bytes - other.bytes) / other.alignment + 1) * other.alignment;
+    member.distance +=
+        draft.choices.below((member.type.bytes - other.bytes) / other.alignment + 1) *
+        other.alignment;
     member.type = std::move(other);
   }
   visit(draft, group, hidesConstants, [&](const Site &site) {
@@ -315,7 +329,8 @@ void readBackSometime(Draft &draft, Group group, bool hidesConstants) {
 
 void writeAndReadBack(Draft &draft, Group group) {
   // With both addresses in plain sight, llc would forward the value and drop the load.
-  const bool hides = draft.choices.chance(policy::hidesConstants), hidesWrites = draft.choices.coin();
+  const bool hides = draft.choices.chance(policy::hidesConstants),
+             hidesWrites = draft.choices.coin();
   visit(draft, group, hides && hidesWrites, [&](const Site &site) { store(draft, site); });
   readBackSometime(draft, std::move(group), hides && !hidesWrites);
 }
@@ -348,7 +363,8 @@ void writeCopies(Draft &draft, const Wish &wish, std::vector<Member> members, bo
   target.position = choosePosition(draft, *lds, {0, lds->size}, {.terms = {*lds->laneTerm}},
                                    extent - row + type.bytes, type.bytes);
   visit(draft, *source, false, [&](const Site &site) {
-    const Linear place = target.position + target.members.emplace_back(row * target.members.size(), type).distance;
+    const Linear place =
+        target.position + target.members.emplace_back(row * target.members.size(), type).distance;
     claim(draft, *lds, {place, type.bytes, true});
     copyToLds(draft, site, *lds, place);
   });
@@ -362,7 +378,8 @@ void writeCopies(Draft &draft, const Wish &wish, std::vector<Member> members, bo
 void writeGroup(Draft &draft, Family family) {
   const bool isOneWave = draft.groupSize <= draft.options.target.waveSize;
   const bool hasRoom = !draft.options.singleAccess;
-  if (family == Family::Ds && isOneWave && hasRoom && draft.nesting == 0 && draft.tries(Feature::Counters))
+  if (family == Family::Ds && isOneWave && hasRoom && draft.nesting == 0 &&
+      draft.tries(Feature::Counters))
     return writeCounter(draft);
   const Wish wish = wishOf(draft, family);
   std::vector<Member> members = chooseMembers(draft, wish);

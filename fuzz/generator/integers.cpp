@@ -38,14 +38,15 @@ constexpr BinaryRow binaryRows[] = {
     {"shl", shl, {{{" nuw", losesBits<shl, lshr>}, {" nsw", losesBits<shl, ashr>}}}},
     {"lshr", lshr, {{{" exact", losesBits<lshr, shl>}}}},
     {"ashr", ashr, {{{" exact", losesBits<ashr, shl>}}}},
-    {"and", operator&},
-    {"or", operator|, {{{" disjoint", sharesBits, 18}}}},
-    {"xor", operator^},
-    {"udiv", udiv},
-    {"urem", urem},
-    {"umin", umin, {}, true},
-    {"smax", smax, {}, true},
-};
+    {"and", operator& }, {"or", operator|, {{{" disjoint", sharesBits, 18}}}},
+     {
+         "xor",
+         operator^ },
+         {"udiv", udiv},
+         {"urem", urem},
+         {"umin", umin, {}, true},
+         {"smax", smax, {}, true},
+    };
 
 constexpr std::pair<std::string_view, Compute> predicateRows[] = {
     {"eq", eq}, {"ne", ne}, {"ult", ult}, {"uge", uge}, {"slt", slt}, {"sge", sge}};
@@ -88,7 +89,7 @@ const Integer &adopt(Draft &draft, std::string text, unsigned width, std::vector
 }
 
 const Integer &constant(Draft &draft, unsigned width, uint64_t bits) {
-  std::string text = width > 1        ? std::to_string(signExtend(bits, width))
+  std::string text = width > 1         ? std::to_string(signExtend(bits, width))
                      : (bits & 1) != 0 ? "true"
                                        : "false";
   return adopt(draft, std::move(text), width, {Value::constant(width, bits)});
@@ -125,11 +126,10 @@ const Integer &binary(Draft &draft, Binary operation, const Integer &left, const
     if (flag.fails && setsFlag(draft, flag.firstRelease, samples.size(), fails))
       flags += flag.text;
   }
-  std::string text =
-      row.isIntrinsic
-          ? draft.call(type, fmt::format("{}.{}", row.name, type),
-                       {{type, left.text}, {type, right.text}})
-          : draft.emit(type, "{}{} {} {}, {}", row.name, flags, type, left.text, right.text);
+  std::string text = row.isIntrinsic ? draft.call(type, fmt::format("{}.{}", row.name, type),
+                                                  {{type, left.text}, {type, right.text}})
+                                     : draft.emit(type, "{}{} {} {}, {}", row.name, flags, type,
+                                                  left.text, right.text);
   return adopt(draft, std::move(text), left.width, std::move(samples));
 }
 
@@ -162,8 +162,9 @@ const Integer &resize(Draft &draft, const Integer &value, unsigned width, bool i
 const Integer &compare(Draft &draft, Predicate predicate, const Integer &left,
                        const Integer &right) {
   const auto &[name, compute] = predicateRows[static_cast<size_t>(predicate)];
-  return adopt(draft, draft.emit("i1", "icmp {} i{} {}, {}", name, left.width, left.text, right.text),
-               1, computed(compute, left, right));
+  return adopt(draft,
+               draft.emit("i1", "icmp {} i{} {}, {}", name, left.width, left.text, right.text), 1,
+               computed(compute, left, right));
 }
 
 const Integer &choose(Draft &draft, const Integer &condition, const Integer &ifTrue,

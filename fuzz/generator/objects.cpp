@@ -21,10 +21,10 @@ static_assert((policy::maxObjects + 4) * slotBytes < objectAddressLimit);
 uint64_t roundUp(uint64_t bytes, uint64_t unit) { return (bytes + unit - 1) / unit * unit; }
 
 uint64_t ldsLimit(const Draft &draft) {
-  return draft.isOn({Gfx6})      ? 32 << 10
-         : draft.isOn({Gfx950})  ? 160 << 10
+  return draft.isOn({Gfx6})                               ? 32 << 10
+         : draft.isOn({Gfx950})                           ? 160 << 10
          : draft.isOn({Gfx1250}) && draft.release() >= 22 ? 320 << 10
-                                 : 64 << 10;
+                                                          : 64 << 10;
 }
 
 Object &addObject(Draft &draft, Object object) {
@@ -203,7 +203,8 @@ Object *newConstant32(Draft &draft) {
 bool suits(const Object &object, const ObjectRequest &request) {
   return object.kind == request.kind && object.size >= request.minimumBytes &&
          (object.isPlaced() || object.writable == request.writable) &&
-         object.isDynamic == request.isDynamic && (object.recordBytes != 0) == request.isStructured &&
+         object.isDynamic == request.isDynamic &&
+         (object.recordBytes != 0) == request.isStructured &&
          (object.kind != Kind::Buffer || object.rootIsPointer == request.needsPointer);
 }
 
@@ -225,8 +226,7 @@ bool lanesMeet(const Draft &draft, uint64_t pitch, int64_t distance, uint64_t fi
 Word wordOf(const InputWord &word, unsigned launch) {
   if (!word.object)
     return {word.bytes, word.bits[launch] & lowBits(8 * word.bytes)};
-  return {word.bytes,
-          (word.bits[launch] - word.object->usedFrom[launch]) & lowBits(8 * word.bytes),
+  return {word.bytes, (word.bits[launch] - word.object->usedFrom[launch]) & lowBits(8 * word.bytes),
           word.object->number};
 }
 
@@ -276,8 +276,8 @@ const Pointer &newArgumentObject(Draft &draft, AddressSpace space) {
       draft.addArgument(pointerType(space), {{8, start.base, &object}}), space, &object, start);
 }
 
-Linear choosePosition(Draft &draft, const Object &object, Window window,
-                                     const Linear &terms, uint64_t extent, uint64_t unit) {
+Linear choosePosition(Draft &draft, const Object &object, Window window, const Linear &terms,
+                      uint64_t extent, uint64_t unit) {
   const uint64_t needed = terms.widestSpan() + extent;
   assert(needed <= window.size);
   Choices choices = draft.choices.fork();
@@ -300,12 +300,13 @@ Linear choosePosition(Draft &draft, const Object &object, Window window,
       return fixed;
   }
   // Low bits that are the same in all launches let an `or` stand for a sum.
-  const uint64_t shared = choices.chance(policy::sharedLowBits) ? lowBits(choices.between(4, 12)) : 0;
+  const uint64_t shared =
+      choices.chance(policy::sharedLowBits) ? lowBits(choices.between(4, 12)) : 0;
   const uint64_t lowPart = anywhere() & shared;
   return terms.startingAt(perLaunch([&](unsigned) {
-           const uint64_t own = anywhere(), alike = (own & ~shared) | lowPart;
-           return window.start + (alike <= room ? alike : own);
-         }));
+    const uint64_t own = anywhere(), alike = (own & ~shared) | lowPart;
+    return window.start + (alike <= room ? alike : own);
+  }));
 }
 
 bool claim(Draft &draft, Object &object, const Footprint &footprint) {
@@ -318,9 +319,11 @@ bool claim(Draft &draft, Object &object, const Footprint &footprint) {
   }
   if (object.laneTerm) {
     const auto races = [&](const Footprint &other) {
-      for (unsigned launch = 0; (other.writes || footprint.writes) && launch < launchCount; ++launch)
+      for (unsigned launch = 0; (other.writes || footprint.writes) && launch < launchCount;
+           ++launch)
         if (lanesMeet(draft, object.laneTerm->steepness(),
-                      other.offset.base[launch] - offset.base[launch], footprint.bytes, other.bytes))
+                      other.offset.base[launch] - offset.base[launch], footprint.bytes,
+                      other.bytes))
           return true;
       return false;
     };
@@ -356,9 +359,11 @@ std::vector<Launch> makeLaunches(Draft &draft) {
     launch.objects.reserve(draft.globalObjects);
     for (const Object &object : draft.objects)
       if (!object.isPlaced())
-        launch.objects.push_back(
-            {draft.output && &object == draft.output->object ? "out" : "o" + std::to_string(object.number),
-             object.address + object.usedFrom[index], object.usedTo[index] - object.usedFrom[index]});
+        launch.objects.push_back({draft.output && &object == draft.output->object
+                                      ? "out"
+                                      : "o" + std::to_string(object.number),
+                                  object.address + object.usedFrom[index],
+                                  object.usedTo[index] - object.usedFrom[index]});
     for (size_t slot = 0; slot < draft.table.size(); ++slot)
       launch.objects[draft.tablePointer->object->number].contents.push_back(
           {8 * slot, {wordOf(draft.table[slot], index)}});

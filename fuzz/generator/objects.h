@@ -8,9 +8,9 @@ namespace addrfuzz::generator {
 struct ObjectRequest {
   Object::Kind kind = Object::Kind::Global;
   bool writable = false;
-  bool isDynamic = false;     ///< Private: a dynamic alloca.
-  bool needsPointer = false;  ///< Buffer: the descriptor must be a resource pointer.
-  bool isStructured = false;  ///< Buffer.
+  bool isDynamic = false;    ///< Private: a dynamic alloca.
+  bool needsPointer = false; ///< Buffer: the descriptor must be a resource pointer.
+  bool isStructured = false; ///< Buffer.
   uint64_t minimumBytes = 16;
 };
 
@@ -30,8 +30,8 @@ struct Window {
 
 /// Gives `terms` a base such that `extent` bytes from each of its values lie in the window, at a
 /// multiple of `unit`. They must fit.
-Linear choosePosition(Draft &draft, const Object &object, Window window,
-                                     const Linear &terms, uint64_t extent, uint64_t unit);
+Linear choosePosition(Draft &draft, const Object &object, Window window, const Linear &terms,
+                      uint64_t extent, uint64_t unit);
 
 /// Records the access, unless it could race with another lane's or cross the end of a record.
 bool claim(Draft &draft, Object &object, const Footprint &footprint);

@@ -17,10 +17,10 @@ std::string resized(Draft &draft, const std::string &value, unsigned from, unsig
 void fold(Draft &draft, const std::string &word) {
   Debts &debts = draft.debts;
   // Alternating keeps two swapped values from giving the same sum.
-  debts.checksum = debts.checksum.empty()
-                       ? word
-                       : draft.emit("i32", "{} i32 {}, {}",
-                                    debts.checksumLoads % 2 == 0 ? "xor" : "sub", debts.checksum, word);
+  debts.checksum = debts.checksum.empty() ? word
+                                          : draft.emit("i32", "{} i32 {}, {}",
+                                                       debts.checksumLoads % 2 == 0 ? "xor" : "sub",
+                                                       debts.checksum, word);
   if (++debts.checksumLoads == policy::loadsPerOutput)
     storeChecksum(draft);
 }
@@ -40,7 +40,8 @@ std::string makeData(Draft &draft, const Type &type, bool perLane) {
                    constantOf(element, draft.choices));
   if (!type.isVector())
     return own;
-  return draft.emit(type.text, "insertelement {} {}, {} {}, i32 0", type.text, data, element.text, own);
+  return draft.emit(type.text, "insertelement {} {}, {} {}, i32 0", type.text, data, element.text,
+                    own);
 }
 
 std::string outputSlot(Draft &draft, unsigned bytes) {

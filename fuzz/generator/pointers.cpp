@@ -15,7 +15,9 @@ using enum AddressSpace;
 
 constexpr unsigned fatPointerBits = 160;
 
-unsigned pointerBits(AddressSpace space) { return space == Fat ? fatPointerBits : indexWidth(space); }
+unsigned pointerBits(AddressSpace space) {
+  return space == Fat ? fatPointerBits : indexWidth(space);
+}
 
 std::string elementType(uint64_t stride) {
   if (std::has_single_bit(stride) && stride <= 8)
@@ -56,9 +58,9 @@ private:
   bool tries(Feature feature) { return draft_.tries(feature, choices_); }
 
   const Pointer *earlierPointer() {
-    const bool takesNearby =
-        recipe_.depth == 0 ? !want_.hasTerms() || recipe_.sharesPointers
-                           : recipe_.sharesPointers && recipe_.depth <= recipe_.sharedDepth;
+    const bool takesNearby = recipe_.depth == 0
+                                 ? !want_.hasTerms() || recipe_.sharesPointers
+                                 : recipe_.sharesPointers && recipe_.depth <= recipe_.sharedDepth;
     const Pointer *nearby = nullptr;
     for (const Pointer *pointer :
          draft_.scope.pointers | std::views::reverse | std::views::take(policy::maxCandidates)) {
@@ -169,23 +171,27 @@ private:
       width = 32;
     const bool isSigned = choices_.coin(), takesTerms = choices_.coin();
     uint64_t stride = choices_.coin() ? recipe_.unit : uint64_t{1} << choices_.below(5);
-    if (const uint64_t own = want_.terms[0].steepness(); takesTerms && choices_.coin() && own != 0 && own <= 64)
+    if (const uint64_t own = want_.terms[0].steepness();
+        takesTerms && choices_.coin() && own != 0 && own <= 64)
       stride = own;
     const uint64_t unit = recipe_.forIndex(stride).unit;
     const PerLaunch own = perLaunch([&](unsigned) {
-      return (recipe_.tame ? choices_.magnitude(lowBits(width - 2)) : choices_.hostile(width)) & -unit;
+      return (recipe_.tame ? choices_.magnitude(lowBits(width - 2)) : choices_.hostile(width)) &
+             -unit;
     });
     Linear steps = Linear{own}.extended(width, isSigned);
     if (const Linear terms{.terms = want_.terms}; takesTerms && terms.slopesDivideBy(stride))
       if (const Linear all = (terms / stride).startingAt(steps.base); all.fits(width, isSigned, 64))
         steps = all;
     if (const int64_t distance = recipe_.distance, size = stride;
-        !recipe_.sharesPointers && distance % size == 0 && (steps + distance / size).fits(width, isSigned, 64))
+        !recipe_.sharesPointers && distance % size == 0 &&
+        (steps + distance / size).fits(width, isSigned, 64))
       steps = steps + static_cast<int64_t>(takeDistance(true)) / size;
     const Pointer &base = operand(want_ - steps * stride);
     const Integer &index = solve(draft_, width, steps, recipe_.forIndex(stride));
     const bool implicit = choices_.chance(policy::implicitExtension) && isSigned;
-    return indexed(base, implicit ? index : resize(draft_, index, indexWidth(space_), isSigned), stride);
+    return indexed(base, implicit ? index : resize(draft_, index, indexWidth(space_), isSigned),
+                   stride);
   }
 
   // Where a pointer comes from.
@@ -218,7 +224,8 @@ private:
     const Pointer *start = nullptr;
     if (object_.takesArguments()) {
       const Linear back = Linear::constant(constantToAdd());
-      const Linear near = Linear{}.startingAt(perLaunch([&](unsigned at) { return want_.least(at); })) - back;
+      const Linear near =
+          Linear{}.startingAt(perLaunch([&](unsigned at) { return want_.least(at); })) - back;
       start = &argument(home, isInside(near) ? near : Linear::constant(object_.size / 2));
     } else if (home == Fat) {
       start = &cast({object_.root, Resource}, Fat);
@@ -247,8 +254,9 @@ private:
   std::string decoy(AddressSpace space) {
     const std::string type = pointerType(space);
     if (indexWidth(space) == 64 && (space == Flat || space == Global))
-      return space == Global ? draft_.output->text
-                             : draft_.emit(type, "addrspacecast {} to ptr", draft_.output->operand());
+      return space == Global
+                 ? draft_.output->text
+                 : draft_.emit(type, "addrspacecast {} to ptr", draft_.output->operand());
     const InnerScope forgetsIt(draft_);
     if (object_.takesArguments())
       return "null";
@@ -258,8 +266,9 @@ private:
       other = newObject(draft_, request);
     if (!other)
       return "null";
-    return space == Fat ? draft_.emit(type, "addrspacecast ptr addrspace(8) {} to {}", other->root, type)
-                        : other->root;
+    return space == Fat
+               ? draft_.emit(type, "addrspacecast ptr addrspace(8) {} to {}", other->root, type)
+               : other->root;
   }
 
   std::string select(const Integer &condition, bool holds, const Pointer &pointer,
@@ -295,7 +304,8 @@ private:
     const std::string other = twins ? twin().text : decoy(space_);
     const Integer &condition = twins ? anyCondition(draft_, choices_.fork())
                                      : conditionThatIs(draft_, true, choices_.fork());
-    const std::string before = draft_.function.block, arm = draft_.newBlock(), join = draft_.newBlock();
+    const std::string before = draft_.function.block, arm = draft_.newBlock(),
+                      join = draft_.newBlock();
     draft_.line("br i1 {}, label {}, label {}", condition.text, arm, join);
     draft_.startBlock(arm);
     const InnerScope inArm(draft_);
@@ -314,7 +324,8 @@ private:
     const bool ors = choices_.coin() && ones != 0;
     const uint64_t added = ors ? ones : space_ == Fat ? 0 : constantToAdd();
     const std::string number = integerType(pointerBits(space_));
-    std::string bits = draft_.emit(number, "ptrtoint {} to {}", operand(want_ - added).operand(), number);
+    std::string bits =
+        draft_.emit(number, "ptrtoint {} to {}", operand(want_ - added).operand(), number);
     if (added != 0)
       bits = draft_.emit(number, "{} {} {}, {}",
                          !ors                                        ? "add"
@@ -328,8 +339,9 @@ private:
     const uint64_t alignment = want_.alignment(object_.alignment);
     const Pointer &inner = operand(want_ + choices_.below(alignment));
     const unsigned width = indexWidth(space_);
-    return draft_.call(type_, fmt::format("ptrmask.p{}.i{}", static_cast<int>(space_), width),
-                       {{type_, inner.text}, {integerType(width), constant(draft_, width, -alignment).text}});
+    return draft_.call(
+        type_, fmt::format("ptrmask.p{}.i{}", static_cast<int>(space_), width),
+        {{type_, inner.text}, {integerType(width), constant(draft_, width, -alignment).text}});
   }
 
   std::string throughVector() {
@@ -356,8 +368,10 @@ private:
     const unsigned alignment = std::bit_ceil(pointerBits(space_) / 8);
     const std::string slot = newAlloca(draft_, type_, alignment);
     draft_.frameBytes += 2 * alignment;
-    draft_.line("store volatile {}, ptr addrspace(5) {}, align {}", inner.operand(), slot, alignment);
-    return draft_.emit(type_, "load volatile {}, ptr addrspace(5) {}, align {}", type_, slot, alignment);
+    draft_.line("store volatile {}, ptr addrspace(5) {}, align {}", inner.operand(), slot,
+                alignment);
+    return draft_.emit(type_, "load volatile {}, ptr addrspace(5) {}, align {}", type_, slot,
+                       alignment);
   }
 
   /// Another address space that can hold the same pointer.
@@ -365,7 +379,10 @@ private:
     const bool hasFlat = draft_.isOn(GenerationSet::from(Generation::Gfx7));
     const bool first = choices_.coin();
     if (object_.kind == Object::Kind::Global)
-      return space_ != Global ? Global : !object_.writable && first ? Constant : hasFlat ? std::optional(Flat) : std::nullopt;
+      return space_ != Global             ? Global
+             : !object_.writable && first ? Constant
+             : hasFlat                    ? std::optional(Flat)
+                                          : std::nullopt;
     // Outside its object, a 32-bit pointer may have wrapped where a 64-bit one has not.
     if (!want_.liesIn(0, object_.size, 1))
       return std::nullopt;
@@ -393,7 +410,8 @@ private:
     if (tries(Feature::Freezes))
       return &result(draft_.emit(type_, "freeze {}", operand(want_).operand()));
     if (space_ != Fat && tries(Feature::OpaqueCopies))
-      return &result(draft_.emit(type_, R"(call {} asm "", "=v,0"({}))", type_, operand(want_).operand()));
+      return &result(
+          draft_.emit(type_, R"(call {} asm "", "=v,0"({}))", type_, operand(want_).operand()));
     return nullptr;
   }
 
@@ -415,12 +433,14 @@ const Pointer &adoptPointer(Draft &draft, Pointer pointer) {
   if (draft.function.number == 0 && draft.tries(Feature::DebugRecords)) {
     const std::string variable =
         fmt::format("!DILocalVariable(name: \"p{}\", scope: {})", kept.serial, subprogramMark);
-    const std::string location = fmt::format("!DILocation(line: {}, scope: {})", kept.serial, subprogramMark);
+    const std::string location =
+        fmt::format("!DILocation(line: {}, scope: {})", kept.serial, subprogramMark);
     if (draft.release() >= 19) {
       draft.line("  #dbg_value({}, {}, !DIExpression(), {})", kept.operand(), variable, location);
     } else {
-      draft.call("void", "dbg.value",
-                 {{"metadata", kept.operand()}, {"metadata", variable}, {"metadata", "!DIExpression()"}});
+      draft.call(
+          "void", "dbg.value",
+          {{"metadata", kept.operand()}, {"metadata", variable}, {"metadata", "!DIExpression()"}});
       draft.function.body.insert(draft.function.body.size() - 1, ", !dbg " + location);
     }
   }
@@ -452,7 +472,8 @@ void exposePointer(Draft &draft) {
   switch (choices.below(4)) {
   case 0: {
     const Type number = integers(choices.pick(std::array{32U, 64U, bits}));
-    return observe(draft, number, draft.emit(number.text, "ptrtoint {} to {}", pointer.operand(), number.text));
+    return observe(draft, number,
+                   draft.emit(number.text, "ptrtoint {} to {}", pointer.operand(), number.text));
   }
   case 1: {
     const std::string_view predicate = choices.pick(std::array{"eq", "ne", "ult", "uge"});
@@ -460,7 +481,9 @@ void exposePointer(Draft &draft) {
         draft.emit("i1", "icmp {} {}, {}", predicate, pointer.operand(), choices.pick(all)->text);
     return observe(draft, integers(32), draft.emit("i32", "zext i1 {} to i32", holds));
   }
-  default: return storeToOutput(draft, {.text = pointerType(pointer.space), .bytes = bits / 8}, pointer.text);
+  default:
+    return storeToOutput(draft, {.text = pointerType(pointer.space), .bytes = bits / 8},
+                         pointer.text);
   }
 }
 

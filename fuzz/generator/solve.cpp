@@ -119,7 +119,8 @@ private:
   const Integer *splitTerm() {
     if (!want_.hasTerms())
       return nullptr;
-    const unsigned index = want_.terms[0].variable && (choices_.coin() || !want_.terms[1].variable) ? 0 : 1;
+    const unsigned index =
+        want_.terms[0].variable && (choices_.coin() || !want_.terms[1].variable) ? 0 : 1;
     const Term term = want_.terms[index];
     const Linear rest = want_ - want_.only(index);
     if (term.slope < 0 && choices_.coin()) {
@@ -177,7 +178,8 @@ private:
       return nullptr;
     const Binary operation = choices_.pick(std::array{Or, Or, And, Xor});
     const PerLaunch low = lowest();
-    const uint64_t pattern = choices_.coin() ? lowBits(choices_.between(2, 16)) : choices_.hostile(width_);
+    const uint64_t pattern =
+        choices_.coin() ? lowBits(choices_.between(2, 16)) : choices_.hostile(width_);
     PerLaunch bits = perLaunch([&](unsigned at) {
       const uint64_t usable = operation == Or ? low[at] : operation == And ? ~low[at] : UINT64_MAX;
       return usable & pattern & want_.steadyBits(at, width_);
@@ -189,9 +191,8 @@ private:
       bits.fill(common);
     // An `or` whose bits overlap, or an `and` that clears nothing, is no sum.
     const Linear kept = operation != Xor && choices_.coin() ? junk(UINT64_MAX) : Linear{};
-    const Linear change{perLaunch([&](unsigned at) {
-      return (low[at] ^ (bits[at] & ~kept.base[at])) - low[at];
-    })};
+    const Linear change{
+        perLaunch([&](unsigned at) { return (low[at] ^ (bits[at] & ~kept.base[at])) - low[at]; })};
     const Integer &inner = operand(want_ + change);
     return &binary(draft_, operation, inner,
                    side(operation == And ? Linear{bits} * -1 - 1 : Linear{bits}));
@@ -215,7 +216,8 @@ private:
     const Integer &condition = conditionThatIs(draft_, holds, choices_.fork());
     const Integer &inner = operand(want_);
     const Integer &other = constant(draft_, width_, choices_.hostile(width_));
-    return holds ? &choose(draft_, condition, inner, other) : &choose(draft_, condition, other, inner);
+    return holds ? &choose(draft_, condition, inner, other)
+                 : &choose(draft_, condition, other, inner);
   }
 
   Draft &draft_;
@@ -225,7 +227,8 @@ private:
   Choices &choices_;
 };
 
-const Integer *earlierValue(Draft &draft, unsigned width, const Linear &want, const Recipe &recipe) {
+const Integer *earlierValue(Draft &draft, unsigned width, const Linear &want,
+                            const Recipe &recipe) {
   for (const KnownInteger &known :
        draft.scope.known | std::views::reverse | std::views::take(policy::maxCandidates)) {
     if (known.serial <= recipe.sharesSince)

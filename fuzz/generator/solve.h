@@ -10,8 +10,9 @@ namespace addrfuzz::generator {
 /// shape, which shares what it can with the first.
 struct Recipe {
   Choices choices;
-  unsigned depth = 0;       ///< Steps left.
-  unsigned sharedDepth = 0; ///< From here down, a constant is added to an earlier value if it can be.
+  unsigned depth = 0; ///< Steps left.
+  unsigned sharedDepth =
+      0; ///< From here down, a constant is added to an earlier value if it can be.
   unsigned sharesSince = 0; ///< Values with a lower serial are not used.
   uint64_t unit = 1;        ///< Constants are multiples of it.
   bool tame = false;        ///< Partial sums do not wrap, so that flags hold.

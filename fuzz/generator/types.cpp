@@ -27,7 +27,8 @@ Type floats(unsigned bits, unsigned count) {
 
 Type pointers(Draft &draft) {
   using enum AddressSpace;
-  const AddressSpace space = draft.choices.pick(std::array{Flat, Global, Global, Lds, Private, Fat});
+  const AddressSpace space =
+      draft.choices.pick(std::array{Flat, Global, Global, Lds, Private, Fat});
   if (space == Fat && draft.may(Feature::FatPtr))
     return vectorOf(Kind::Pointer, pointerType(Fat), 160, 1);
   const AddressSpace plain = space == Fat ? Constant : space;
