@@ -29,7 +29,7 @@ void findParameters(const Draft &draft, std::string &text, std::string &paramete
     const bool isLds = text.compare(at, lds.size(), lds) == 0;
     if (!isLds && (text[at] == '@' || text.compare(at, 6, "%entry") == 0))
       continue;
-    const size_t digits = text.find_first_of("0123456789", at);
+    const size_t digits = at + (isLds ? lds.size() : 2);
     const size_t end = text.find_first_not_of("0123456789", digits);
     const size_t number = std::stoul(text.substr(digits, end - digits));
     const Symbol &symbol = draft.symbols[number];

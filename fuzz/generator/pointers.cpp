@@ -82,11 +82,12 @@ private:
 
   /// Flags that hold wherever the object lies.
   std::string_view flagsFor(const Pointer &base, const Integer &index, uint64_t stride) {
+    const uint64_t reach = std::min(object_.size, lowBits(indexWidth(space_) - 1));
     if (!draft_.may(Feature::PointerFlags) || !draft_.choices.chance(draft_.flagChance) ||
-        !isInside(base.offset) || !isInside(want_))
+        !base.offset.liesIn(0, reach) || !want_.liesIn(0, reach))
       return "";
     const Variable &range = asVariable(draft_, index, true);
-    const int64_t limit = lowBits(std::min(indexWidth(space_) - 1, 62U)) / stride;
+    const int64_t limit = reach / stride;
     bool rises = true;
     for (unsigned launch = 0; launch < launchCount; ++launch) {
       const int64_t low = range.low[launch], high = range.high[launch];
