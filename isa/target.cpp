@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 #include <vector>
 
 namespace addrfuzz {
@@ -196,9 +197,9 @@ Target representativeOf(Generation generation) {
 std::span<const Generation> amdgcnGenerations() {
   static const std::vector<Generation> generations = [] {
     std::vector<Generation> all;
-    for (const GenerationRow &row : generationRows)
-      if (allAmdgcn.contains(row.generation))
-        all.push_back(row.generation);
+    // Statics in other files call this, maybe before the rows above are initialised.
+    for (auto next = std::to_underlying(Gfx6); next <= std::to_underlying(Gfx1250); ++next)
+      all.push_back(static_cast<Generation>(next));
     return all;
   }();
   return generations;
