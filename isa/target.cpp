@@ -21,32 +21,36 @@ struct GenerationRow {
   std::vector<std::string_view> cpus; ///< The first stands for the generation.
 };
 
-const std::vector<GenerationRow> generationRows = {
-    {Evergreen,
-     "evergreen",
-     {"cypress", "cedar", "juniper", "redwood", "sumo", "barts", "caicos", "turks"}},
-    {Cayman, "cayman", {"cayman"}},
-    {Gfx6, "gfx6", {"gfx600", "gfx601", "gfx602"}},
-    {Gfx7, "gfx7", {"gfx700", "gfx701", "gfx702", "gfx703", "gfx704", "gfx705"}},
-    {Gfx8, "gfx8", {"gfx803", "gfx801", "gfx802", "gfx805", "gfx810"}},
-    {Gfx9,
-     "gfx9",
-     {"gfx900", "gfx902", "gfx904", "gfx906", "gfx908", "gfx909", "gfx90c", "gfx9-generic"}},
-    {Gfx90a, "gfx90a", {"gfx90a"}},
-    {Gfx942, "gfx942", {"gfx942", "gfx9-4-generic"}},
-    {Gfx950, "gfx950", {"gfx950"}},
-    {Gfx10_1, "gfx10.1", {"gfx1010", "gfx1011", "gfx1012", "gfx1013", "gfx10-1-generic"}},
-    {Gfx10_3,
-     "gfx10.3",
-     {"gfx1030", "gfx1031", "gfx1032", "gfx1033", "gfx1034", "gfx1035", "gfx1036",
-      "gfx10-3-generic"}},
-    {Gfx11,
-     "gfx11",
-     {"gfx1100", "gfx1101", "gfx1102", "gfx1103", "gfx1150", "gfx1151", "gfx1152", "gfx1153",
-      "gfx11-generic"}},
-    {Gfx12, "gfx12", {"gfx1200", "gfx1201", "gfx12-generic"}},
-    {Gfx1250, "gfx1250", {"gfx1250", "gfx1251"}},
-};
+/// A function, so that the statics of other files may use it.
+const std::vector<GenerationRow> &generationRows() {
+  static const std::vector<GenerationRow> rows = {
+      {Evergreen,
+       "evergreen",
+       {"cypress", "cedar", "juniper", "redwood", "sumo", "barts", "caicos", "turks"}},
+      {Cayman, "cayman", {"cayman"}},
+      {Gfx6, "gfx6", {"gfx600", "gfx601", "gfx602"}},
+      {Gfx7, "gfx7", {"gfx700", "gfx701", "gfx702", "gfx703", "gfx704", "gfx705"}},
+      {Gfx8, "gfx8", {"gfx803", "gfx801", "gfx802", "gfx805", "gfx810"}},
+      {Gfx9,
+       "gfx9",
+       {"gfx900", "gfx902", "gfx904", "gfx906", "gfx908", "gfx909", "gfx90c", "gfx9-generic"}},
+      {Gfx90a, "gfx90a", {"gfx90a"}},
+      {Gfx942, "gfx942", {"gfx942", "gfx9-4-generic"}},
+      {Gfx950, "gfx950", {"gfx950"}},
+      {Gfx10_1, "gfx10.1", {"gfx1010", "gfx1011", "gfx1012", "gfx1013", "gfx10-1-generic"}},
+      {Gfx10_3,
+       "gfx10.3",
+       {"gfx1030", "gfx1031", "gfx1032", "gfx1033", "gfx1034", "gfx1035", "gfx1036",
+        "gfx10-3-generic"}},
+      {Gfx11,
+       "gfx11",
+       {"gfx1100", "gfx1101", "gfx1102", "gfx1103", "gfx1150", "gfx1151", "gfx1152", "gfx1153",
+        "gfx11-generic"}},
+      {Gfx12, "gfx12", {"gfx1200", "gfx1201", "gfx12-generic"}},
+      {Gfx1250, "gfx1250", {"gfx1250", "gfx1251"}},
+  };
+  return rows;
+}
 
 constexpr std::pair<std::string_view, std::string_view> aliases[] = {
     {"tahiti", "gfx600"},
@@ -73,7 +77,7 @@ constexpr std::pair<std::string_view, std::string_view> aliases[] = {
 };
 
 const GenerationRow &rowOf(Generation generation) {
-  return generationRows[static_cast<size_t>(generation)];
+  return generationRows()[static_cast<size_t>(generation)];
 }
 
 void deriveModes(Target &target) {
@@ -97,17 +101,17 @@ std::string_view nameOf(Generation generation) { return rowOf(generation).name; 
 
 std::string describe(GenerationSet generations) {
   std::vector<std::string> runs;
-  for (size_t first = 0; first < generationRows.size(); ++first) {
-    if (!generations.contains(generationRows[first].generation))
+  for (size_t first = 0; first < generationRows().size(); ++first) {
+    if (!generations.contains(generationRows()[first].generation))
       continue;
     size_t last = first;
-    while (last + 1 < generationRows.size() &&
-           generations.contains(generationRows[last + 1].generation))
+    while (last + 1 < generationRows().size() &&
+           generations.contains(generationRows()[last + 1].generation))
       ++last;
-    runs.emplace_back(generationRows[first].name);
+    runs.emplace_back(generationRows()[first].name);
     if (last > first)
       runs.back() +=
-          fmt::format("{}{}", last == first + 1 ? ", " : " to ", generationRows[last].name);
+          fmt::format("{}{}", last == first + 1 ? ", " : " to ", generationRows()[last].name);
     first = last;
   }
   return llvm::join(runs, ", ");
@@ -119,10 +123,10 @@ Target Target::parse(std::string_view id) {
   for (const auto &[alias, meant] : aliases)
     if (cpu == llvm::StringRef(alias))
       cpu = meant;
-  const auto row = std::ranges::find_if(generationRows, [&](const GenerationRow &candidate) {
+  const auto row = std::ranges::find_if(generationRows(), [&](const GenerationRow &candidate) {
     return llvm::is_contained(candidate.cpus, std::string_view(cpu));
   });
-  if (row == generationRows.end())
+  if (row == generationRows().end())
     throw InputError(
         fmt::format("unknown GPU '{}'; try one such as gfx900, gfx942 or gfx1100", id));
 
@@ -183,7 +187,7 @@ std::optional<bool> Target::feature(std::string_view name) const {
 std::span<const std::string_view> allCpus() {
   static const std::vector<std::string_view> cpus = [] {
     std::vector<std::string_view> all;
-    for (const GenerationRow &row : generationRows)
+    for (const GenerationRow &row : generationRows())
       llvm::append_range(all, row.cpus);
     return all;
   }();
