@@ -121,18 +121,18 @@ void expandSplats(std::string &text) {
 
 } // namespace
 
-std::string printForRelease(IrModule &module, unsigned majorVersion) {
+std::string printForRelease(llvm::Module &module, unsigned majorVersion) {
   if (majorVersion < LLVM_VERSION_MAJOR)
-    downgrade(module.module(), majorVersion);
+    downgrade(module, majorVersion);
   // Each release supplies its own data layout, and its own attributes for intrinsics.
-  module.module().setDataLayout("");
-  for (llvm::Function &function : llvm::make_early_inc_range(module.module())) {
+  module.setDataLayout("");
+  for (llvm::Function &function : llvm::make_early_inc_range(module)) {
     if (function.isDeclaration() && function.use_empty())
       function.eraseFromParent();
     else if (function.isIntrinsic())
       function.setAttributes({});
   }
-  std::string text = module.text();
+  std::string text = printModule(module);
   replaceAll(text, "@narrow.llvm.", "@llvm.");
   for (const Respelling &respelling : respellings)
     if (majorVersion < respelling.firstRelease)

@@ -7,6 +7,6 @@ namespace addrfuzz {
 
 /// Drops the flags and attributes that the release lacks, which only makes more launches valid.
 /// What has no older form is left as it is. Changes the module.
-std::string printForRelease(IrModule &module, unsigned majorVersion);
+std::string printForRelease(llvm::Module &module, unsigned majorVersion);
 
 } // namespace addrfuzz

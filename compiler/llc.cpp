@@ -147,17 +147,23 @@ std::string defaultLlc() {
   throw InputError("neither llc-22 nor llc is on PATH; name one with --llc");
 }
 
-std::vector<std::string> installedLlcs() {
+std::vector<std::shared_ptr<const Llc>> installedLlcs() {
   constexpr unsigned oldest = 15, newest = 40;
-  std::vector<std::string> names;
+  std::vector<std::shared_ptr<const Llc>> found;
   std::set<std::filesystem::path> files;
   for (unsigned major = oldest; major <= newest + 1; ++major) {
     const std::string name = major <= newest ? fmt::format("llc-{}", major) : "llc";
-    if (const auto path = llvm::sys::findProgramByName(name);
-        path && files.insert(std::filesystem::weakly_canonical(*path)).second)
-      names.push_back(name);
+    const auto path = llvm::sys::findProgramByName(name);
+    if (!path || !files.insert(std::filesystem::weakly_canonical(*path)).second)
+      continue;
+    try {
+      if (auto llc = std::make_shared<Llc>(name); llc->majorVersion() >= oldest)
+        found.push_back(std::move(llc));
+    } catch (const InputError &) {
+      continue; // Nobody asked for this one.
+    }
   }
-  return names;
+  return found;
 }
 
 } // namespace addrfuzz

@@ -64,10 +64,10 @@ const llvm::Function *IrModule::function(std::string_view name) const {
   return found && !found->isDeclaration() ? found : nullptr;
 }
 
-std::string IrModule::text() const {
+std::string printModule(const llvm::Module &module) {
   std::string printed;
   llvm::raw_string_ostream stream(printed);
-  module_->print(stream, nullptr);
+  module.print(stream, nullptr);
   // The module's name is where it was read from, which is no part of its meaning.
   llvm::StringRef rest = printed;
   while (rest.starts_with("; ModuleID") || rest.starts_with("source_filename"))

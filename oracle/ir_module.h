@@ -28,12 +28,13 @@ public:
   const llvm::Function *function(std::string_view name) const;
   /// The triple in the input, which the target's has replaced. Empty if there was none.
   const std::string &writtenTriple() const { return writtenTriple_; }
-  std::string text() const;
 
 private:
   std::string writtenTriple_;
   std::unique_ptr<llvm::LLVMContext> context_;
   std::unique_ptr<llvm::Module> module_;
 };
+
+std::string printModule(const llvm::Module &module);
 
 } // namespace addrfuzz

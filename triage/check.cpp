@@ -180,7 +180,6 @@ private:
       result.judgement = inconclusive("the code has no such function");
     } else {
       subject.sample(**code, options_.profiles.readingsFor(target_), result);
-      subject.solve(**code, options_, result);
     }
     return result;
   }
@@ -276,8 +275,8 @@ void compile(const Case &testCase, const std::vector<std::string> &names, Build 
         for (const size_t kernel : kernels)
           kept.push_back(names[kernel]);
         IrModule module(testCase.ir, build.options.target);
-        keepOnly(module, kept);
-        return printForRelease(module, build.compiler->majorVersion());
+        keepOnly(module.module(), kept);
+        return printForRelease(module.module(), build.compiler->majorVersion());
       });
 }
 
@@ -288,7 +287,7 @@ struct Selection {
 
 Selection selectKernels(const Case &testCase, const CheckOptions &options, const Target &target) {
   const IrModule module(testCase.ir, target, testCase.name);
-  Selection selection{entryPoints(module)};
+  Selection selection{entryPoints(module.module())};
   std::vector<std::string> asked = options.kernels;
   for (const Launch &launch : testCase.launches)
     asked.push_back(launch.kernel);

@@ -6,9 +6,9 @@
 
 namespace addrfuzz {
 
-std::vector<std::string> entryPoints(const IrModule &module) {
+std::vector<std::string> entryPoints(const llvm::Module &module) {
   std::vector<std::string> names;
-  for (const llvm::Function &function : module.module()) {
+  for (const llvm::Function &function : module) {
     const auto isFromItself = [&](const llvm::User *user) {
       const auto *instruction = llvm::dyn_cast<llvm::Instruction>(user);
       return instruction && instruction->getFunction() == &function;
@@ -22,17 +22,17 @@ std::vector<std::string> entryPoints(const IrModule &module) {
   return names;
 }
 
-void keepOnly(IrModule &module, std::span<const std::string> kept) {
+void keepOnly(llvm::Module &module, std::span<const std::string> kept) {
   const auto isKept = [&](const llvm::Value &value) {
     return llvm::is_contained(kept, value.getName());
   };
-  llvm::removeFromUsedLists(module.module(), [&](llvm::Constant *used) {
+  llvm::removeFromUsedLists(module, [&](llvm::Constant *used) {
     return llvm::isa<llvm::Function>(used) && !isKept(*used);
   });
   // Metadata may name a kernel, but that is not a use.
   for (bool changed = true; changed;) {
     std::vector<llvm::GlobalValue *> unused;
-    for (llvm::GlobalValue &global : module.module().global_values()) {
+    for (llvm::GlobalValue &global : module.global_values()) {
       global.removeDeadConstantUsers();
       if (global.use_empty() && !isKept(global) && !global.hasAppendingLinkage())
         unused.push_back(&global);

@@ -107,7 +107,7 @@ Case parseCase(std::string_view contents, std::string_view name) {
   if (isBitcode) {
     if (!module.writtenTriple().empty())
       module.module().setTargetTriple(llvm::Triple(module.writtenTriple()));
-    result.ir = module.text();
+    result.ir = printModule(module.module());
   }
   for (const Launch &launch : result.launches)
     if (!module.function(launch.kernel))
