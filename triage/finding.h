@@ -16,10 +16,14 @@ namespace addrfuzz {
 std::string signatureOf(const Discrepancy &discrepancy, Isel isel);
 std::string signatureOf(const CompileFailure &failure);
 
+inline constexpr std::string_view selectionOrLater = "instruction selection or later";
+
 struct Blame {
-  /// As llc's -stop-after names it, or "instruction selection or later".
-  std::string pass;
+  std::string pass;     ///< As llc's -stop-after names it, or `selectionOrLater`.
   std::string evidence; ///< One line on how that was shown.
+  bool isIrPass = false;
+  /// Flags with which the same llc compiles the case rightly; empty if none are known.
+  std::vector<std::string> avoidingFlags;
 };
 
 struct Finding {
@@ -39,7 +43,7 @@ struct DiagnoseOptions {
   std::string kernel;    ///< If empty, the first that fails.
   std::string signature; ///< The failure to keep, where it has several. If empty, the gravest.
   Profiles profiles;
-  unsigned maxCompiles = 300;              ///< Counted, not timed, so that runs repeat.
+  unsigned maxCompiles = 300; ///< Runs of llc. Counted, not timed, so that runs repeat.
   const std::atomic<bool> *stop = nullptr; ///< Once set, the budget counts as spent.
 };
 
@@ -47,6 +51,10 @@ struct DiagnoseOptions {
 /// error is one line on why it did not fail again. May be called from several threads.
 std::expected<Finding, std::string> diagnose(const Case &hit, const Llc &llc,
                                              const DiagnoseOptions &options = {});
+
+/// The same, for a finding that `check` has just given for this case and this llc.
+Finding diagnoseResult(const Case &checked, const KernelResult &result, const Llc &llc,
+                       const DiagnoseOptions &options = {});
 
 /// The id of a cause, or of a signature that has not been diagnosed.
 std::string findingId(std::string_view cause);
