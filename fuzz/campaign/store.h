@@ -15,8 +15,9 @@ namespace finding_file {
 inline constexpr std::string_view testCase = "case.ll"; ///< Always there.
 inline constexpr std::string_view listing = "listing.s";
 inline constexpr std::string_view report = "report.md"; ///< After triage.
-inline constexpr std::string_view litTest = "test.ll";  ///< After triage.
 } // namespace finding_file
+
+inline constexpr unsigned campaignFormatVersion = 1;
 
 /// Every method throws InputError if a file cannot be read or written.
 class CampaignStore {
@@ -36,6 +37,7 @@ public:
 
   /// Ordered by id. Duplicates of one cause are all here; `summarise` in summary.h folds them.
   std::vector<StoredFinding> findings() const;
+  std::vector<std::string> findingIds() const;
   std::optional<StoredFinding> finding(std::string_view id) const;
   FindingFiles filesOf(std::string_view id) const;
   /// Ordered by their start.

@@ -1,0 +1,236 @@
+#include "fuzz/campaign/ledger.h"
+
+#include <algorithm>
+
+namespace addrfuzz {
+namespace {
+
+bool isFixed(const StoredFinding &finding) { return finding.retry.state == FindingState::Fixed; }
+
+std::string buildOf(std::span<const std::shared_ptr<const Llc>> llcs) {
+  std::string build;
+  for (const auto &llc : llcs)
+    build += (build.empty() ? "" : "; ") + llc->identity();
+  return build;
+}
+
+FindingState stateAfterRetry(const StoredFinding &finding, Verdict verdict) {
+  using enum FindingState;
+  if (verdict == Verdict::Agree)
+    return Fixed;
+  // A case that now fails in another way, or cannot be judged, says nothing of its bug.
+  if (!isFinding(verdict) || (verdict == Verdict::Crash) != (finding.verdict == Verdict::Crash))
+    return finding.retry.state;
+  return isFixed(finding) || finding.retry.state == BackAgain ? BackAgain : StillThere;
+}
+
+} // namespace
+
+Ledger::Ledger(CampaignStore store, const FuzzOptions &options, Progress &progress,
+               const std::atomic<bool> &stop, Listener listener)
+    : store_(std::move(store)), options_(options), regressions_(options.base != nullptr),
+      progress_(progress), stop_(stop), listener_(std::move(listener)) {
+  takeInOthers();
+  for (const auto &[id, finding] : findings_) {
+    if ((finding.retry.build.empty() ? finding.build : finding.retry.build) !=
+        buildOf(llcsFor(finding)))
+      toRetry_.push_back(id);
+    if (finding.cause.empty() && finding.regression == regressions_)
+      toTriage_.push_back(id);
+  }
+}
+
+void Ledger::index(const StoredFinding &finding) {
+  findings_.insert_or_assign(finding.id, finding);
+  if (finding.regression != regressions_)
+    return;
+  if (isFixed(finding)) {
+    // What still looks like it must be another bug, or the same one in a form that was missed.
+    std::erase_if(signatures_, [&](auto &entry) { return entry.second.finding == finding.id; });
+    std::erase_if(byCause_, [&](auto &entry) { return entry.second == finding.id; });
+    return;
+  }
+  signatures_.try_emplace(finding.signature, finding.id);
+  if (!finding.cause.empty())
+    byCause_.try_emplace(finding.cause, finding.id);
+}
+
+void Ledger::takeInOthers() {
+  for (const std::string &id : store_.findingIds())
+    if (!findings_.contains(id))
+      if (const std::optional<StoredFinding> finding = store_.finding(id))
+        index(*finding);
+}
+
+void Ledger::add(Evidence &evidence) {
+  FindingRecord &record = evidence.record;
+  record.time = currentTime();
+  record.firstSeenSeconds = progress_.campaignSeconds();
+  const bool isNew = store_.addFinding(record, evidence.files);
+  index({record});
+  if (isNew)
+    listener_(News::Found, record.id, {record});
+}
+
+std::vector<std::shared_ptr<const Llc>> Ledger::llcsFor(const FindingRecord &finding) const {
+  const auto same = std::ranges::find(options_.llcs, finding.llc, &Llc::name);
+  return same == options_.llcs.end() ? options_.llcs : std::vector{*same};
+}
+
+KernelResult Ledger::gravest(const Case &testCase, std::span<const std::shared_ptr<const Llc>> llcs,
+                             bool regression) const {
+  std::vector<KernelResult> results = check(testCase, {.compilers = {llcs.begin(), llcs.end()},
+                                                       .base = regression ? options_.base : nullptr,
+                                                       .profiles = options_.profiles,
+                                                       .solverSteps = 0});
+  if (regression)
+    std::erase_if(results, [](auto &result) { return result.change != Change::Regressed; });
+  return results.empty() ? KernelResult{} : std::ranges::max(results, {}, &KernelResult::verdict);
+}
+
+std::optional<std::string> Ledger::countKnown(Hit &hit) {
+  const auto known = signatures_.find(hit.signature);
+  if (known == signatures_.end())
+    return std::nullopt;
+  ++known->second.hits;
+  known->second.latest = std::move(hit);
+  return known->second.finding;
+}
+
+std::expected<std::string, std::string> Ledger::record(Hit hit) {
+  std::unique_lock lock(mutex_);
+  if (!signatures_.contains(hit.signature))
+    takeInOthers();
+  if (const std::optional<std::string> id = countKnown(hit))
+    return *id;
+  if (findings_.size() >= maxFindings)
+    return std::unexpected("the campaign holds as many findings as it may");
+  lock.unlock();
+
+  const Case testCase = hit.makeCase();
+  const KernelResult alone = gravest(testCase, {&hit.llc, 1}, regressions_);
+  const std::vector<std::string> signatures = signaturesOf(alone);
+  if (signatures.empty())
+    return std::unexpected("a hit did not fail again outside its batch");
+  if (std::ranges::count(signatures, hit.signature) == 0)
+    hit.signature = signatures.front();
+  Evidence evidence = gatherEvidence(testCase, alone, hit.signature, *hit.llc);
+  evidence.record.regression = regressions_;
+  if (alone.failure)
+    evidence.record.family = hit.family;
+
+  lock.lock();
+  if (const std::optional<std::string> id = countKnown(hit))
+    return *id;
+  // Whatever stops the run may have killed llc too.
+  if (closed_ || stop_ || hit.llc->wasRebuilt())
+    return std::unexpected("the run ended");
+  add(evidence);
+  toTriage_.push_back(evidence.record.id);
+  return evidence.record.id;
+}
+
+bool Ledger::retryNext() {
+  std::unique_lock lock(mutex_);
+  if (toRetry_.empty())
+    return false;
+  StoredFinding finding = findings_.at(toRetry_.back());
+  toRetry_.pop_back();
+  lock.unlock();
+
+  const auto llcs = llcsFor(finding);
+  const KernelResult result = gravest(readCase(store_.caseOf(finding.id)), llcs, false);
+
+  lock.lock();
+  if (closed_ || stop_)
+    return true;
+  finding = findings_.at(finding.id);
+  finding.retry = {stateAfterRetry(finding, result.verdict()), result.compiler, buildOf(llcs),
+                   currentTime()};
+  store_.recordRetry(finding.id, finding.retry);
+  index(finding);
+  listener_(News::Retried, finding.id, finding);
+  return true;
+}
+
+std::optional<Evidence> Ledger::triage(const Case &hit, const std::string &signature,
+                                       const std::shared_ptr<const Llc> &llc,
+                                       bool mustFinish) const {
+  auto finding =
+      diagnose(hit, *llc, {.signature = signature, .profiles = options_.profiles, .stop = &stop_});
+  if (!finding || stop_ || (mustFinish && !finding->fullyReduced))
+    return std::nullopt;
+  // Reduction may slip from a regression to a bug that the base has too.
+  if (regressions_ && !isFinding(gravest(finding->reduced, {&llc, 1}, true).verdict()))
+    return std::nullopt;
+  Evidence evidence = gatherEvidence(*finding, signature, *llc);
+  evidence.record.regression = regressions_;
+  return llc->wasRebuilt() ? std::nullopt : std::optional(std::move(evidence));
+}
+
+bool Ledger::triageNext() {
+  std::unique_lock lock(mutex_);
+  if (toTriage_.empty())
+    return false;
+  const auto next = std::ranges::max_element(
+      toTriage_, {}, [&](const std::string &id) { return findings_.at(id).verdict; });
+  // From the disk, since another process may have been here first.
+  std::optional<StoredFinding> finding = store_.finding(*next);
+  toTriage_.erase(next);
+  if (finding)
+    index(*finding);
+  if (!finding || !finding->cause.empty() || isFixed(*finding))
+    return true;
+  lock.unlock();
+
+  std::optional<Evidence> evidence = triage(readCase(store_.caseOf(finding->id)),
+                                            finding->signature, llcsFor(*finding).front(), false);
+
+  lock.lock();
+  if (!evidence || closed_ || stop_)
+    return true;
+  FindingRecord &record = evidence->record;
+  record.id = finding->id;
+  record.time = finding->time;
+  record.firstSeenSeconds = finding->firstSeenSeconds;
+  store_.replaceFinding(record, evidence->files);
+  static_cast<FindingRecord &>(*finding) = record;
+  index(*finding);
+  const StoredFinding &first = findings_.at(byCause_.at(record.cause));
+  listener_(first.id == record.id ? News::Triaged : News::Duplicate, record.id, first);
+  return true;
+}
+
+bool Ledger::triageAgain() {
+  std::unique_lock lock(mutex_);
+  // The signature that was triaged least often goes first; of those, the rarest.
+  Signature *due = nullptr;
+  for (auto &[text, signature] : signatures_)
+    if (signature.latest && signature.hits + 1 >= uint64_t{1} << signature.triaged &&
+        (!due || std::pair(signature.triaged, signature.hits) < std::pair(due->triaged, due->hits)))
+      due = &signature;
+  if (!due || findings_.size() >= maxFindings)
+    return false;
+  ++due->triaged;
+  const Hit hit = *std::exchange(due->latest, std::nullopt);
+  lock.unlock();
+
+  std::optional<Evidence> evidence = triage(hit.makeCase(), hit.signature, hit.llc, true);
+
+  lock.lock();
+  if (!evidence || closed_ || stop_)
+    return true;
+  takeInOthers();
+  if (!byCause_.contains(evidence->record.cause))
+    add(*evidence);
+  // Later hits count for the cause that was last found behind their signature.
+  signatures_[hit.signature].finding = byCause_.at(evidence->record.cause);
+  return true;
+}
+
+void Ledger::close() {
+  const std::scoped_lock lock(mutex_);
+  closed_ = true;
+}
+
+} // namespace addrfuzz

@@ -1,0 +1,80 @@
+// From hits to stored findings: confirms and saves a new signature at once, triages it when time
+// allows, and tries old findings again when the llc has changed.
+#pragma once
+
+#include "fuzz/campaign/evidence.h"
+#include "fuzz/campaign/options.h"
+#include "fuzz/campaign/progress.h"
+
+#include <functional>
+
+namespace addrfuzz {
+
+struct Hit {
+  std::string signature;
+  std::shared_ptr<const Llc> llc;
+  Family family = Family::Global;
+  /// Only a few hits are ever looked at, and making the case may take a run of opt.
+  std::function<Case()> makeCase;
+};
+
+enum class News : uint8_t { Found, Triaged, Duplicate, Retried };
+
+/// Hears of a change once it is on disk. For a duplicate, the finding is the one that remains.
+using Listener = std::function<void(News news, std::string_view id, const StoredFinding &finding)>;
+
+/// May be used from several threads. Methods throw InputError if the store cannot be written.
+class Ledger {
+public:
+  /// Bounds the folder, should a broken llc fail in ever new ways.
+  static constexpr size_t maxFindings = 5000;
+
+  Ledger(CampaignStore store, const FuzzOptions &options, Progress &progress,
+         const std::atomic<bool> &stop, Listener listener);
+
+  /// The finding that the hit counts for. The error says why there is none.
+  std::expected<std::string, std::string> record(Hit hit);
+  /// These do one piece of work, and return false if there was none.
+  bool retryNext();
+  bool triageNext();
+  /// One signature may hide several causes, so its 2nd, 4th, 8th... hit is triaged as well.
+  bool triageAgain();
+
+  /// From now on nothing is written or announced.
+  void close();
+
+private:
+  struct Signature {
+    std::string finding;
+    uint64_t hits = 0;
+    unsigned triaged = 1;
+    std::optional<Hit> latest;
+  };
+
+  void index(const StoredFinding &finding);
+  void takeInOthers();
+  void add(Evidence &evidence);
+  std::optional<std::string> countKnown(Hit &hit);
+  /// The llc of the finding's name, or else all of this run's.
+  std::vector<std::shared_ptr<const Llc>> llcsFor(const FindingRecord &finding) const;
+  KernelResult gravest(const Case &testCase, std::span<const std::shared_ptr<const Llc>> llcs,
+                       bool regression) const;
+  std::optional<Evidence> triage(const Case &hit, const std::string &signature,
+                                 const std::shared_ptr<const Llc> &llc, bool mustFinish) const;
+
+  const CampaignStore store_;
+  const FuzzOptions &options_;
+  const bool regressions_;
+  Progress &progress_;
+  const std::atomic<bool> &stop_;
+  const Listener listener_;
+
+  std::mutex mutex_;
+  bool closed_ = false;
+  std::map<std::string, StoredFinding> findings_;
+  std::map<std::string, Signature> signatures_;
+  std::map<std::string, std::string> byCause_;
+  std::vector<std::string> toRetry_, toTriage_;
+};
+
+} // namespace addrfuzz
