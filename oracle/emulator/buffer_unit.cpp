@@ -1,5 +1,5 @@
 // Addresses and range checks of buffer instructions, scratch through buffers included.
-#include "oracle/emulator/buffer_descriptor.h"
+#include "oracle/buffer_descriptor.h"
 #include "oracle/emulator/lds.h"
 #include "oracle/emulator/rule.h"
 #include "oracle/emulator/units.h"
@@ -25,7 +25,7 @@ class BufferAccess {
 public:
   BufferAccess(Wave &wave, const Instruction &instruction, const Transfer &transfer, size_t vaddr)
       : wave_(wave), transfer_(transfer),
-        buffer_(BufferDescriptor::read(wave, instruction.operands[vaddr + 1])),
+        buffer_(readDescriptor(wave, instruction.operands[vaddr + 1])),
         indexed_(instruction.has("idxen")), addr64_(instruction.has("addr64")),
         soffset_(zext(wave.read(instruction.operands[vaddr + 2], 32), 64)),
         immediate_(u64(instruction.numberOf("offset"))) {

@@ -1,6 +1,6 @@
 #include "oracle/emulator/calling_convention.h"
 
-#include "oracle/emulator/buffer_descriptor.h"
+#include "oracle/buffer_descriptor.h"
 
 #include <algorithm>
 

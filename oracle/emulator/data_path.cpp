@@ -275,4 +275,11 @@ Value applyAtomic(Wave &wave, Family family, const Transfer &transfer, Place pla
       .update(transfer.atomic, data, second);
 }
 
+BufferDescriptor readDescriptor(Wave &wave, const Operand &registers) {
+  const auto half = [&](unsigned first) {
+    return concat(wave.readDword(registers, first + 1), wave.readDword(registers, first));
+  };
+  return BufferDescriptor::decode(wave.run.target, half(0), half(2));
+}
+
 } // namespace addrfuzz::emulator

@@ -1,6 +1,7 @@
 // Moves data between registers and the places that an address unit worked out.
 #pragma once
 
+#include "oracle/buffer_descriptor.h"
 #include "oracle/emulator/transfer.h"
 
 #include <llvm/ADT/SmallVector.h>
@@ -38,5 +39,7 @@ void copyData(Wave &wave, Family family, const Transfer &transfer, Places memory
 /// The old contents.
 Value applyAtomic(Wave &wave, Family family, const Transfer &transfer, Place place,
                   const Value &data, const Value &second);
+
+BufferDescriptor readDescriptor(Wave &wave, const Operand &registers);
 
 } // namespace addrfuzz::emulator

@@ -1,5 +1,5 @@
 // Addresses of scalar loads: s_load and s_buffer_load.
-#include "oracle/emulator/buffer_descriptor.h"
+#include "oracle/buffer_descriptor.h"
 #include "oracle/emulator/data_path.h"
 #include "oracle/emulator/rule.h"
 #include "oracle/emulator/units.h"
@@ -46,7 +46,7 @@ Place pointerPlace(Wave &wave, const Instruction &instruction, const Offset &off
 }
 
 Place bufferPlace(Wave &wave, const Instruction &instruction, const Offset &parts) {
-  const BufferDescriptor buffer = BufferDescriptor::read(wave, instruction.operands[1]);
+  const BufferDescriptor buffer = readDescriptor(wave, instruction.operands[1]);
   const auto &[scalar, immediate, aligned] = parts;
   Value offset =
       bufferLowBits.choose(wave, {{"per-component", (scalar & aligned) + (immediate & aligned)},

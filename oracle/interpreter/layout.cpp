@@ -144,9 +144,13 @@ Storage &Run::storageOf(Object &object) {
     return *object.storage;
   if (object.variable && !object.variable->unmodelled.empty())
     fail(active(), {Rejection::Kind::Unmodelled, object.variable->unmodelled});
+  const bool filled =
+      object.isDynamicLds && !object.placed() && program.signature.kind != EntryKind::Kernel;
   object.storage = object.space == Space::Global
                        ? global_
-                       : std::make_shared<Storage>(*dispatch.memories, false, followsSources);
+                       : std::make_shared<Storage>(
+                             *dispatch.memories,
+                             filled ? Storage::Kind::Filled : Storage::Kind::Empty, followsSources);
   if (object.placed() && !object.accessed && (!object.variable || object.size.asConstant()))
     expectation.placed.push_back(
         {std::string(object.name), object.space,

@@ -352,9 +352,14 @@ void FunctionLowering::requireInput(llvm::StringRef name) {
   if (module_.program.signature.kind == EntryKind::Shader ||
       module_.program.signature.kind == EntryKind::GfxFunction)
     throw Unsupported{"this intrinsic outside a compute kernel"};
+  // A kernel is given the first axis whatever its attributes say.
+  const bool inKernel =
+      &source_ == module_.functions[0] && module_.program.signature.kind == EntryKind::Kernel;
   std::string attribute = "amdgpu-no-" + name.split('.').second.split('.').second.str();
   std::ranges::replace(attribute, '.', '-');
-  if (source_.hasFnAttribute(attribute) || module_.functions[0]->hasFnAttribute(attribute))
+  if (name.ends_with(".x")
+          ? !inKernel && source_.hasFnAttribute(attribute)
+          : source_.hasFnAttribute(attribute) || module_.functions[0]->hasFnAttribute(attribute))
     emit(Require{Require::That::Holds, number(1, 0)[0], "an attribute says that it is not used"});
 }
 
@@ -394,53 +399,6 @@ std::optional<Slots> FunctionLowering::lowerRuntimeIntrinsic(const llvm::CallBas
   case amdgcn_wave_barrier: emit(Barrier{id != amdgcn_wave_barrier}); return Slots();
   case trap:
   case ubsantrap: emit(Require{Require::That::Holds, number(1, 0)[0], "it traps"}); return Slots();
-  default: return std::nullopt;
-  }
-}
-
-std::optional<Slots> FunctionLowering::lowerLaneIntrinsic(const llvm::CallBase &call) {
-  const auto in = [&](unsigned index) { return argument(call, index); };
-  const auto ownLane = [&] { return special(ReadSpecial::Which::Lane); };
-  const auto uniform = [&](unsigned index) {
-    requireUniform(in(index));
-    return in(index);
-  };
-  const unsigned lastLane = target_.waveSize - 1;
-  switch (const ID id = call.getIntrinsicID()) {
-  case amdgcn_readfirstlane: return readFirstLane(in(0));
-  case amdgcn_readlane: return readLane(in(0), compute(And, uniform(1), lastLane));
-  case amdgcn_writelane:
-    return choose(compare(Predicate::Eq, compute(And, uniform(1), lastLane), ownLane()), uniform(0),
-                  in(2));
-  case amdgcn_ballot: return ballot(in(0), call.getType()->getScalarSizeInBits());
-  case amdgcn_icmp:
-  case amdgcn_fcmp: {
-    const auto predicate = static_cast<llvm::CmpInst::Predicate>(immediate(call, 2));
-    if (id == amdgcn_icmp ? !llvm::CmpInst::isIntPredicate(predicate)
-                          : !llvm::CmpInst::isFPPredicate(predicate))
-      return std::nullopt;
-    return ballot(lowerComparison(predicate, call, in(0), in(1)),
-                  call.getType()->getScalarSizeInBits());
-  }
-  case amdgcn_inverse_ballot:
-    return resize(compute(LShr, resize(uniform(0), 64), resize(ownLane(), 64)), 1);
-  case amdgcn_mbcnt_lo:
-  case amdgcn_mbcnt_hi: {
-    const Slots below = compute(Sub, compute(Shl, number(64, 1), resize(ownLane(), 64)), 1);
-    return compute(
-        Add,
-        compute(CountOnes, compute(And, bitsOf(below, id == amdgcn_mbcnt_lo ? 0 : 32, 32), in(0))),
-        in(1));
-  }
-  case amdgcn_ds_bpermute: {
-    const Slots lane = compute(And, compute(LShr, in(0), 2), lastLane);
-    const Slots value = readLane(in(1), lane);
-    // From gfx10 on, the halves of a 64-lane wave may not reach each other.
-    if (target_.generation < Generation::Gfx10_1 || target_.waveSize == 32)
-      return value;
-    return choose(compare(Predicate::Ult, compute(Xor, lane, ownLane()), 32), value,
-                  undefined(call.getType(), false));
-  }
   default: return std::nullopt;
   }
 }

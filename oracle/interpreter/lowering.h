@@ -94,11 +94,16 @@ private:
   std::optional<Slots> lowerReduction(const llvm::CallBase &call);
   std::optional<Slots> lowerFloatIntrinsic(const llvm::CallBase &call);
   std::optional<Slots> lowerRuntimeIntrinsic(const llvm::CallBase &call);
-  std::optional<Slots> lowerLaneIntrinsic(const llvm::CallBase &call);
+
   void requireInput(llvm::StringRef name);
   Slots argument(const llvm::CallBase &call, unsigned index) {
     return slotsOf(call.getArgOperand(index));
   }
+
+  // lower_lanes.cpp
+  std::optional<Slots> lowerLaneIntrinsic(const llvm::CallBase &call);
+  std::optional<Slots> lowerPermutation(const llvm::CallBase &call);
+  Slots lowerDpp(const llvm::CallBase &call, const Slots &old, unsigned first);
 
   ModuleLowering &module_;
   const Target &target_;

@@ -65,13 +65,15 @@ Bytes select(const Value &condition, const Bytes &ifTrue, const Bytes &ifFalse) 
           choose(&Bytes::sources), choose(&Bytes::uninitialised), choose(&Bytes::fresh)};
 }
 
-Storage::Storage(const MemorySource &memories, bool global, bool followsSources)
-    : memories_(memories), global_(global), followsSources_(followsSources),
-      data_(global ? memories.global() : memories.zeroed()),
-      state_(global ? nullptr : memories.zeroed()) {}
+Storage::Storage(const MemorySource &memories, Kind kind, bool followsSources)
+    : memories_(memories), kind_(kind), followsSources_(followsSources),
+      data_(kind == Kind::Global   ? memories.global()
+            : kind == Kind::Filled ? memories.uninitialised()
+                                   : memories.zeroed()),
+      state_(kind == Kind::Empty ? memories.zeroed() : nullptr) {}
 
-// In global memory `state_` holds the vague bits. Elsewhere it holds the definite ones, and the top
-// bit of each byte says instead that the byte was written.
+// `state_` holds the vague bits. Where memory starts empty it holds the definite ones instead, and
+// the top bit of each byte says that the byte was written.
 
 Bytes Storage::read(const Value &address, unsigned bytes, const Value &lanes) const {
   Bytes found = Bytes::plain(data_->load(address, bytes, lanes));
@@ -79,7 +81,7 @@ Bytes Storage::read(const Value &address, unsigned bytes, const Value &lanes) co
     const Value bits = memory.load(address, bytes, lanes);
     return mayHold(lanes & ne(bits, 0)) ? bits : Value::constant(8 * bytes, 0);
   };
-  if (!global_) {
+  if (kind_ == Kind::Empty) {
     const Value state = state_->load(address, bytes, lanes);
     if (mayHold(lanes & ne(state, UINT64_MAX))) {
       found.uninitialised = eq(state, 0);
@@ -90,7 +92,7 @@ Bytes Storage::read(const Value &address, unsigned bytes, const Value &lanes) co
   }
   if (tags_)
     found.tags = shadow(*tags_);
-  found.fresh = bit(followsSources_ && global_);
+  found.fresh = bit(followsSources_ && kind_ == Kind::Global);
   if (sources_) {
     const Value first = sources_->load(setAddress(address), 4, lanes);
     const Value last =
@@ -109,9 +111,9 @@ void Storage::write(const Value &address, const Bytes &bytes, const Value &lanes
       memory->store(address, bits, lanes);
   };
   data_->store(address, bytes.data, lanes);
-  shadow(state_, global_ ? bytes.vague : ~bytes.vague | inEachByte(0x80));
+  shadow(state_, kind_ != Kind::Empty ? bytes.vague : ~bytes.vague | inEachByte(0x80));
   shadow(tags_, bytes.tags);
-  if (!followsSources_ || (!global_ && !sources_ && bytes.sources.is(0)))
+  if (!followsSources_ || (kind_ != Kind::Global && !sources_ && bytes.sources.is(0)))
     return;
   if (!sources_)
     sources_ = memories_.zeroed();

@@ -27,8 +27,13 @@ Bytes select(const Value &condition, const Bytes &ifTrue, const Bytes &ifFalse);
 /// Memory and its shadows, which are made only once something needs them.
 class Storage {
 public:
-  /// All of global memory starts with contents. Any other storage holds one object, and none.
-  Storage(const MemorySource &memories, bool global, bool followsSources);
+  enum class Kind : uint8_t {
+    Global,
+    Empty,  ///< One object, which must be written before it is read.
+    Filled, ///< A function's view of LDS, where its caller has left values.
+  };
+
+  Storage(const MemorySource &memories, Kind kind, bool followsSources);
 
   Bytes read(const Value &address, unsigned bytes, const Value &lanes) const;
   void write(const Value &address, const Bytes &bytes, const Value &lanes);
@@ -37,7 +42,8 @@ public:
 
 private:
   const MemorySource &memories_;
-  bool global_, followsSources_;
+  Kind kind_;
+  bool followsSources_;
   std::unique_ptr<Memory> data_, state_, tags_, sources_;
 };
 

@@ -1,6 +1,6 @@
 // Pointer arithmetic, casts and comparisons. A pointer into a placed object is right only if it is
 // right wherever the compiler puts the object.
-#include "oracle/interpreter/descriptor.h"
+#include "oracle/buffer_descriptor.h"
 #include "oracle/interpreter/run.h"
 
 namespace addrfuzz::interpreter {
@@ -239,8 +239,8 @@ void execute(Run &run, const Offset &offset) {
   if (const Value moves = run.active() & steps.nonZero; mayHold(moves)) {
     Value within = bit(false);
     if (offset.addressSpace == FatPointer) {
-      const Descriptor descriptor =
-          decodeDescriptor(run.program.target, run[offset.base[1]].bits, run[offset.base[2]].bits);
+      const BufferDescriptor descriptor = BufferDescriptor::decode(
+          run.program.target, run[offset.base[1]].bits, run[offset.base[2]].bits);
       within = staysWithin(zext(base.bits, 64), descriptor.records, steps);
     } else {
       result.origin = run.resolve(base, offset.addressSpace, moves);

@@ -4,6 +4,7 @@
 
 #include "oracle/kernel.h"
 
+#include <functional>
 #include <variant>
 
 namespace llvm {
@@ -221,6 +222,11 @@ struct Ballot {
 struct ReadLane {
   Slot result, value, lane;
 };
+/// A function of the lane's number and of an operand.
+struct LaneFormula {
+  Slot result, operand;
+  std::function<Value(const Value &lane, const Value &operand)> formula;
+};
 struct Barrier {
   bool wholeGroup;
 };
@@ -274,8 +280,8 @@ struct Return {
 using Operation =
     std::variant<Integer, Compare, Select, Splice, Float, Opaque, Freeze, PoisonIf, Move, Offset,
                  CastPointer, IsInSpace, Load, Store, Atomic, Copy, SetBytes, Alloca, Lifetime,
-                 SaveStack, RestoreStack, ReadSpecial, Ballot, ReadLane, Barrier, Require,
-                 RequireDistinct, Stop, EnterBlock, Branch, Repeat, Call, Return>;
+                 SaveStack, RestoreStack, ReadSpecial, Ballot, ReadLane, LaneFormula, Barrier,
+                 Require, RequireDistinct, Stop, EnterBlock, Branch, Repeat, Call, Return>;
 
 struct Step {
   Operation operation;

@@ -1,6 +1,6 @@
 #include "oracle/interpreter/reach.h"
 
-#include "oracle/interpreter/descriptor.h"
+#include "oracle/buffer_descriptor.h"
 
 namespace addrfuzz::interpreter {
 namespace {
@@ -18,7 +18,7 @@ struct BufferOperands {
   unsigned bytes;
 };
 
-RangeCheck checkRange(const Target &target, Place::Buffer kind, const Descriptor &descriptor,
+RangeCheck checkRange(const Target &target, Place::Buffer kind, const BufferDescriptor &descriptor,
                       const BufferOperands &at) {
   const Value &records = descriptor.records, &stride = descriptor.stride;
   const Value end = at.offset + at.scalarOffset + at.bytes;
@@ -92,13 +92,15 @@ Cell Reach::bufferPointer(const Value &skip, const Value &lanes) {
     return slot ? zext(run_.definite(run_[slot], role), 64) : u64(0);
   };
   const Target &target = run_.program.target;
-  const Descriptor descriptor =
-      decodeDescriptor(target, operand(place_.descriptorLow, "descriptor"),
-                       operand(place_.descriptorHigh, "descriptor"));
+  const BufferDescriptor descriptor =
+      BufferDescriptor::decode(target, operand(place_.descriptorLow, "descriptor"),
+                               operand(place_.descriptorHigh, "descriptor"));
   const Value start = operand(place_.pointer, "offset");
   const BufferOperands at{operand(place_.index, "index"), start + skip,
                           operand(place_.scalarOffset, "scalar offset"), bytes_};
-  run_.forbid(lanes & ~descriptor.plain, "the descriptor is not that of a plain, bound buffer");
+  run_.forbid(lanes & (descriptor.swizzled | descriptor.addsLane | ne(descriptor.strideScale, 1) |
+                       ~(descriptor.isBuffer & descriptor.hasFormat)),
+              "the descriptor is not that of a plain, bound buffer");
   const Value inBuffer = at.index * descriptor.stride + at.offset;
   const Value components = descriptor.base | start | at.scalarOffset | at.index * descriptor.stride;
   if (place_.buffer == Place::Buffer::Fat || place_.buffer == Place::Buffer::Scalar ||
@@ -161,8 +163,9 @@ void Reach::arrive(Object &object, const Value &pointer, const Value &lanes, boo
                         : pointer.width() == 64 ? pointer
                                                 : object.base + offset;
   auto &events = run_.expectation.trace;
-  destinations_.push_back(
-      {&object, lanes, global ? address : offset + object.storageOffset, events.size()});
+  destinations_.push_back({&object, lanes,
+                           object.space == Space::Private ? offset + object.storageOffset : address,
+                           events.size()});
   if (events.size() < maxTraceEvents)
     events.push_back({place_.access, run_.wave->moment.group, run_.wave->moment.wave, kind_,
                       object.space, bytes_, lanes, address, u32(0)});

@@ -104,6 +104,12 @@ void execute(Run &run, const ReadLane &read) {
   run[read.result] = std::move(result);
 }
 
+void execute(Run &run, const LaneFormula &step) {
+  Cell result{step.formula(run.wave->slot->lane, run[step.operand].bits)};
+  result.inheritVagueness(run[step.operand]);
+  run[step.result] = std::move(result);
+}
+
 void execute(Run &run, const Barrier &barrier) {
   run.forbid(run.wave->slot->active & ~run.active() & run.inAnyLane(run.active()) &
                  bit(barrier.wholeGroup),
@@ -118,7 +124,8 @@ Run::Run(const Program &lowered, const Dispatch &launched, Contention &contended
     : program(lowered), dispatch(launched), contention(contended),
       expectation{.valid = bit(true), .undecided = bit(false), .dynamicStackBytes = u32(0)},
       followsSources(program.hasFloats && !dispatch.symbolic), maxSteps_(maxSteps),
-      global_(std::make_shared<Storage>(*dispatch.memories, true, followsSources)) {
+      global_(
+          std::make_shared<Storage>(*dispatch.memories, Storage::Kind::Global, followsSources)) {
   expectation.reached.resize(program.accesses.size());
   expectation.sourcesMayCancel = program.sourcesMayCancel;
 }

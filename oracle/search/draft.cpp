@@ -1,6 +1,6 @@
 #include "oracle/search/draft.h"
 
-#include "oracle/interpreter/descriptor.h"
+#include "oracle/buffer_descriptor.h"
 #include "support/input_error.h"
 #include "value/floats.h"
 
@@ -239,7 +239,7 @@ std::vector<Word> Plan::wordsOf(const Link &link, const Draft &draft,
   const uint64_t stride = choice.stride.value_or(plan.structured ? defaultStride : 0);
   const uint64_t records =
       plan.pinnedSize ? *plan.pinnedSize / std::max<uint64_t>(stride, 1) : choice.records;
-  const auto [low, high] = interpreter::encodeDescriptor(kernel.target(), offset, stride, records);
+  const auto [low, high] = BufferDescriptor::encode(kernel.target(), offset, stride, records);
   return {{8, low, link.object}, {8, high}};
 }
 

@@ -244,6 +244,14 @@ TEST(Interpreter, CopiesVariablesAndStack) {
 }
 
 TEST(Interpreter, AcrossLanes) {
+  expect("9 0 1 2", {.body = "%r = call i32 @llvm.amdgcn.update.dpp.i32(i32 9, i32 %t, i32 u0x111, "
+                             "i32 15, i32 15, i1 0)",
+                     .workItems = 4});
+  expect("1 2 0", {.body = "%r = call i32 @llvm.amdgcn.update.dpp.i32(i32 9, i32 %t, i32 u0x101, "
+                           "i32 15, i32 15, i1 1)",
+                   .workItems = 3});
+  expect("1 0 3 2",
+         {.body = "%r = call i32 @llvm.amdgcn.ds.swizzle(i32 %t, i32 u0x041f)", .workItems = 4});
   expect("2 2 2",
          {.body = "%r = call i32 @llvm.amdgcn.readlane.i32(i32 %t, i32 2)", .workItems = 3});
   expect("? ?", {.body = "%r = call i32 @llvm.amdgcn.readlane.i32(i32 %t, i32 2)", .workItems = 2});

@@ -1,17 +1,16 @@
-#include "oracle/emulator/buffer_descriptor.h"
+#include "oracle/buffer_descriptor.h"
 
-namespace addrfuzz::emulator {
+namespace addrfuzz {
 
 using enum Generation;
 
-BufferDescriptor BufferDescriptor::read(Wave &wave, const Operand &registers) {
-  const Value low = concat(wave.readDword(registers, 1), wave.readDword(registers, 0));
-  const Value high = concat(wave.readDword(registers, 3), wave.readDword(registers, 2));
+BufferDescriptor BufferDescriptor::decode(const Target &target, const Value &low,
+                                          const Value &high) {
   const auto field = [&](unsigned top, unsigned bottom) {
     return zext(extract(bottom < 64 ? low : high, bottom % 64, top - bottom + 1), 64);
   };
   const auto scale = [](const Value &code) { return trunc(lshr(u64(0x2008'0401), code * 8), 8); };
-  const Generation generation = wave.run.target.generation;
+  const Generation generation = target.generation;
   if (generation == Gfx1250)
     return {.base = field(56, 0),
             .stride = field(121, 108),
@@ -41,6 +40,18 @@ BufferDescriptor BufferDescriptor::read(Wave &wave, const Operand &registers) {
           .rangeMode = field(125, 124)};
 }
 
+std::array<uint64_t, 2> BufferDescriptor::encode(const Target &target, uint64_t base,
+                                                 uint64_t stride, uint64_t records) {
+  const Generation generation = target.generation;
+  if (generation == Gfx1250)
+    return {base | records << 57, records >> 7 | stride << 44};
+  constexpr uint64_t rawMode = 0x3000'0000, resourceLevel = 0x0100'0000, format = 0x2'7000;
+  uint64_t last = format;
+  if (generation >= Gfx10_1)
+    last |= (stride == 0 ? rawMode : 0) | (generation < Gfx11 ? resourceLevel : 0);
+  return {base | stride << 48, (records & UINT32_MAX) | last << 32};
+}
+
 std::array<uint32_t, 4> BufferDescriptor::forScratch(const Target &target, uint64_t base) {
   constexpr uint32_t swizzle = 1U << 31, addLane = 1 << 23, dwordElements = 1 << 19;
   constexpr uint32_t poolBytes = 0x7fff'0000;
@@ -50,4 +61,4 @@ std::array<uint32_t, 4> BufferDescriptor::forScratch(const Target &target, uint6
           format | addLane | indexStride};
 }
 
-} // namespace addrfuzz::emulator
+} // namespace addrfuzz
