@@ -2,6 +2,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(addrfuzz ${sources})
 target_link_libraries(addrfuzz PRIVATE addrfuzz_fuzz)
+addrfuzz_program(addrfuzz)
 # Optimising CLI11 would double the slowest compile, to parse a dozen words faster.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0
                             COMPILE_DEFINITIONS ADDRFUZZ_VERSION="${PROJECT_VERSION}")

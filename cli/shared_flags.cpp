@@ -1,12 +1,12 @@
 // The flags that several commands take, and what they mean.
 #include "cli/shared_flags.h"
 
+#include "support/cores.h"
 #include "support/input_error.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
-#include <llvm/Support/Threading.h>
 
 namespace addrfuzz {
 namespace {
@@ -114,7 +114,7 @@ unsigned SharedFlags::jobs() const {
   constexpr uint64_t most = 1024;
   if (jobs_ && (*jobs_ == 0 || *jobs_ > most))
     throw InputError(fmt::format("--jobs must be from 1 to {}", most));
-  return jobs_.value_or(llvm::hardware_concurrency().compute_thread_count());
+  return jobs_.value_or(allowedCores());
 }
 
 } // namespace addrfuzz

@@ -1,5 +1,6 @@
 #include "support/markup.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/JSON.h>
 
 namespace addrfuzz {
@@ -30,6 +31,14 @@ std::string escapeMarkup(std::string_view text) {
     }
   }
   return escaped;
+}
+
+std::string shellWord(std::string_view word) {
+  if (!word.empty() && llvm::all_of(word, [](char character) {
+        return llvm::isAlnum(character) || std::string_view("%+,-./:=@_").contains(character);
+      }))
+    return std::string(word);
+  return "'" + llvm::join(llvm::split(word, '\''), R"('\'')") + "'";
 }
 
 } // namespace addrfuzz

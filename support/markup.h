@@ -12,4 +12,7 @@ std::string validUtf8(std::string_view text);
 /// Fit for the content of an XML or HTML element, and for a quoted attribute.
 std::string escapeMarkup(std::string_view text);
 
+/// Quoted, if a shell would otherwise not take it as one word.
+std::string shellWord(std::string_view word);
+
 } // namespace addrfuzz

@@ -1,5 +1,7 @@
 #include "fuzz/campaign/wording.h"
 
+#include "support/markup.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>

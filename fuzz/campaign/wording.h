@@ -17,7 +17,5 @@ std::string percent(double share);
 std::vector<std::string> gpusOf(const SummaryFinding &finding);
 /// The command that shows the finding again.
 std::string reproducerOf(const FindingRecord &finding, const std::filesystem::path &testCase);
-/// Quoted, if a shell would otherwise not take it as one word.
-std::string shellWord(std::string_view word);
 
 } // namespace addrfuzz

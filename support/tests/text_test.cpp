@@ -1,4 +1,5 @@
 #include "support/junit.h"
+#include "support/markup.h"
 
 #include <gtest/gtest.h>
 
@@ -19,6 +20,12 @@ TEST(Junit, CountsOutcomesAndKeepsTextText) {
   </testsuite>
 </testsuites>
 )");
+}
+
+TEST(Markup, QuotesForTheShellOnlyWhereItMust) {
+  EXPECT_EQ(shellWord("-mattr=+a,-b/c.ll"), "-mattr=+a,-b/c.ll");
+  EXPECT_EQ(shellWord(""), "''");
+  EXPECT_EQ(shellWord("it's `x`;$y"), R"('it'\''s `x`;$y')");
 }
 
 } // namespace
