@@ -1,1 +1,1 @@
-addrfuzz_library(compiler USES addrfuzz_oracle)
+addrfuzz_library(compiler USES addrfuzz_oracle addrfuzz_selector)

@@ -17,6 +17,7 @@ enum class Mode : uint8_t {
   SBufferSgprImm,
   GlobalAddr64,
   GlobalOffset,
+  GlobalFlat,
   GlobalVaddr,
   GlobalSaddr,
   GlobalScaled,

@@ -1,0 +1,84 @@
+// Mode selection for functions that the reference cannot compile. Whatever it does not follow,
+// such as a phi, a call or a float, becomes an unknown value.
+#include "selector/lowering/lowering.h"
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/UniformityAnalysis.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Module.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include <mutex>
+
+extern "C" void LLVMInitializeAMDGPUTargetInfo();
+extern "C" void LLVMInitializeAMDGPUTarget();
+extern "C" void LLVMInitializeAMDGPUTargetMC();
+
+namespace addrfuzz {
+namespace {
+
+std::unique_ptr<llvm::TargetMachine> machineFor(const Target &target) {
+  static std::once_flag registered;
+  std::call_once(registered, [] {
+    LLVMInitializeAMDGPUTargetInfo();
+    LLVMInitializeAMDGPUTarget();
+    LLVMInitializeAMDGPUTargetMC();
+  });
+  const llvm::Triple triple(target.triple());
+  std::string error;
+  return std::unique_ptr<llvm::TargetMachine>(
+      llvm::TargetRegistry::lookupTarget(triple, error)
+          ->createTargetMachine(triple, target.cpu, target.features, {}, std::nullopt));
+}
+
+void lowerOrAssume(Lowering &lowering, const llvm::Instruction &instruction,
+                   const llvm::UniformityInfo &uniformity) {
+  for (const llvm::Use &operand : instruction.operands()) {
+    // A value that is uniform within a loop differs between the lanes that left it at other times.
+    if (llvm::isa<llvm::Instruction>(operand) && uniformity.isUniform(operand.get()) &&
+        uniformity.isDivergentUse(operand))
+      lowering.assumeUnknown(*operand, false);
+  }
+  try {
+    lowering.lower(instruction);
+  } catch (const NotSupported &) {
+    if (!instruction.getType()->isVoidTy())
+      lowering.assumeUnknown(instruction, uniformity.isUniform(&instruction));
+  }
+}
+
+} // namespace
+
+std::vector<AccessSelection> selectAccesses(const llvm::Function &function, const Target &target) {
+  if (function.isDeclaration() || !target.isIn(allAmdgcn))
+    return {};
+  // Which values are the same in all lanes follows from the control flow. LLVM knows that.
+  const std::unique_ptr<llvm::TargetMachine> machine = machineFor(target);
+  llvm::PassBuilder builder(machine.get());
+  llvm::FunctionAnalysisManager analyses;
+  builder.registerFunctionAnalyses(analyses);
+  const llvm::UniformityInfo &uniformity =
+      analyses.getResult<llvm::UniformityInfoAnalysis>(const_cast<llvm::Function &>(function));
+
+  try {
+    Lowering lowering(function, target, {});
+    for (const llvm::GlobalValue &global : function.getParent()->global_values())
+      if (!lowering.isLowered(global))
+        lowering.assumeUnknown(global, true);
+    if (function.getCallingConv() != llvm::CallingConv::AMDGPU_KERNEL)
+      for (const llvm::Argument &argument : function.args())
+        lowering.assumeUnknown(argument, uniformity.isUniform(&argument));
+    for (const llvm::BasicBlock *block : llvm::ReversePostOrderTraversal(&function)) {
+      for (const llvm::Instruction &instruction : *block)
+        lowerOrAssume(lowering, instruction, uniformity);
+      lowering.endBlock();
+    }
+    return lowering.takeAccesses();
+  } catch (const NotSupported &) {
+    return {};
+  }
+}
+
+} // namespace addrfuzz
