@@ -1,7 +1,8 @@
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 add_library(addrfuzz::llvm INTERFACE IMPORTED)
 target_include_directories(addrfuzz::llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
-target_link_libraries(addrfuzz::llvm INTERFACE LLVM)
+# A program with this property set links LLVM's static libraries itself.
+target_link_libraries(addrfuzz::llvm INTERFACE "$<$<NOT:$<BOOL:$<TARGET_PROPERTY:LINKS_STATIC_LLVM>>>:LLVM>")
 
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)

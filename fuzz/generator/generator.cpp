@@ -240,7 +240,7 @@ std::string joinKernels(std::span<const GeneratedKernel> kernels, const Generato
     size_t at = module.size();
     module.append("\n").append(kernel.text);
     declarations.insert(kernel.declarations.begin(), kernel.declarations.end());
-    if (!kernel.features[static_cast<size_t>(Feature::DebugRecords)])
+    if (!kernel.text.contains(subprogramMark))
       continue;
     const std::string scope = fmt::format("!{}", number++);
     while ((at = module.find(subprogramMark, at)) != std::string::npos)

@@ -1,0 +1,67 @@
+# The libFuzzer targets, and the programs that share their parts.
+#
+# As OSS-Fuzz asks, LIB_FUZZING_ENGINE names the engine, and CXX and CXXFLAGS the instrumentation.
+# Without it, libFuzzer is the engine and only the code under test is compiled again with counters.
+if(DEFINED ENV{LIB_FUZZING_ENGINE})
+  set(ADDRFUZZ_FUZZING_ENGINE $ENV{LIB_FUZZING_ENGINE} CACHE STRING "What fuzz targets link")
+endif()
+
+# addrfuzz_fuzzer(NAME [COUNTS source...] [USES library...]) builds addrfuzz_NAME_fuzzer.
+function(addrfuzz_fuzzer name)
+  cmake_parse_arguments(arg "" "" "COUNTS;USES" ${ARGN})
+  set(program addrfuzz_${name}_fuzzer)
+  add_executable(${program} ${name}_fuzzer.cpp)
+  target_link_libraries(${program} PRIVATE ${arg_USES})
+  if(ADDRFUZZ_FUZZING_ENGINE)
+    target_link_libraries(${program} PRIVATE ${ADDRFUZZ_FUZZING_ENGINE})
+    return()
+  endif()
+  # These objects are linked first, so the libraries' own copies are left out.
+  target_sources(${program} PRIVATE ${arg_COUNTS})
+  target_compile_options(${program} PRIVATE -O1 -fsanitize-coverage=inline-8bit-counters,pc-table)
+  target_link_options(${program} PRIVATE -fsanitize=fuzzer)
+endfunction()
+
+# addrfuzz_fuzzer_test(NAME RUNS [seeds...]) runs one briefly, and leaves the seeds as they are.
+function(addrfuzz_fuzzer_test name runs)
+  if(ADDRFUZZ_TESTS)
+    set(found ${CMAKE_CURRENT_BINARY_DIR}/${name}-corpus)
+    add_test(NAME ${name}_fuzzer COMMAND sh -c [[rm -rf "$1" && mkdir "$1" && exec "$0" "$@"]]
+             $<TARGET_FILE:addrfuzz_${name}_fuzzer> ${found} ${ARGN} -seed=1 -runs=${runs} -verbosity=0)
+  endif()
+endfunction()
+
+set(root ${PROJECT_SOURCE_DIR})
+
+file(GLOB case_sources CONFIGURE_DEPENDS ${root}/oracle/case/*.cpp)
+addrfuzz_fuzzer(case COUNTS ${case_sources} USES addrfuzz_oracle)
+addrfuzz_fuzzer_test(case 20000 ${CMAKE_CURRENT_BINARY_DIR}/case-seeds)
+
+addrfuzz_fuzzer(instruction COUNTS ${root}/isa/instruction.cpp USES addrfuzz_isa)
+addrfuzz_fuzzer_test(instruction 200000 -dict=${CMAKE_CURRENT_SOURCE_DIR}/instruction.dict)
+
+addrfuzz_fuzzer(code_object COUNTS ${root}/isa/code_object.cpp ${root}/isa/elf_image.cpp USES addrfuzz_isa)
+addrfuzz_fuzzer_test(code_object 5000 ${CMAKE_CURRENT_BINARY_DIR}/code_object-seeds)
+
+if(ADDRFUZZ_TESTS)
+  add_test(NAME parser_seeds COMMAND sh -c
+           [[mkdir -p case-seeds code_object-seeds &&
+             "$0" gen --single-access --family ds --mcpu gfx1100 > case-seeds/ds &&
+             "$0" gen --single-access --family buffer > case-seeds/buffer &&
+             "$1" -mcpu=gfx1100 -filetype=obj case-seeds/ds -o code_object-seeds/ds]]
+           $<TARGET_FILE:addrfuzz> ${LLVM_TOOLS_BINARY_DIR}/llc)
+  set_tests_properties(parser_seeds PROPERTIES FIXTURES_SETUP parser_seeds)
+  set_tests_properties(case_fuzzer code_object_fuzzer PROPERTIES FIXTURES_REQUIRED parser_seeds)
+endif()
+
+# Breakpoints need the symbols that only LLVM's static libraries keep, and are written for x86-64.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  llvm_map_components_to_libnames(static_llvm AMDGPUCodeGen AMDGPUAsmParser AMDGPUDisassembler
+                                  X86Desc X86Disassembler X86Info IRReader)
+  add_library(addrfuzz_linked_llvm STATIC linked_llvm.cpp block_coverage.cpp)
+  target_link_libraries(addrfuzz_linked_llvm PUBLIC addrfuzz_fuzz ${static_llvm})
+
+  add_executable(addrfuzz_llvm_coverage llvm_coverage.cpp)
+  target_link_libraries(addrfuzz_llvm_coverage PRIVATE addrfuzz_linked_llvm)
+  set_target_properties(addrfuzz_llvm_coverage PROPERTIES LINKS_STATIC_LLVM ON)
+endif()

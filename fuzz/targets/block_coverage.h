@@ -1,0 +1,25 @@
+// Which basic blocks of LLVM's address selection have run, with no rebuild of LLVM: the program
+// finds those functions in its own symbol table and puts a one-shot breakpoint on each block.
+// For x86-64 and a statically linked LLVM.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace addrfuzz {
+
+struct Block {
+  std::string function; ///< Without namespace and parameters.
+  uint64_t offset = 0;  ///< In the function.
+  uint8_t *code = nullptr;
+  uint8_t firstByte = 0;
+  bool reached = false;
+};
+
+/// Call once, after all else that handles SIGTRAP. The blocks are in the order of their addresses.
+/// The first time that block i runs, `counters[i % counters.size()]` is set, if there are any.
+std::span<const Block> watchAddressSelection(std::span<uint8_t> counters = {});
+
+} // namespace addrfuzz
