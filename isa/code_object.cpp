@@ -3,6 +3,8 @@
 #include "isa/decoder.h"
 
 #include <fmt/core.h>
+#include <llvm/Support/Endian.h>
+#include <llvm/Support/MathExtras.h>
 
 #include <algorithm>
 
@@ -44,11 +46,37 @@ std::expected<CodeObject, std::string> CodeObject::load(const Code &code, const 
   CodeObject object;
   object.target_ = target;
   object.image_ = *std::move(image);
+  for (const Symbol &function : object.symbols())
+    if (!object.image_.unplacedLdsUses.empty() && object.hasKernelHeader(function))
+      object.placeLds(function);
   if (listed)
     object.instructions_ = std::move(*listed).locate(object.image_);
   for (size_t position = 0; position < object.symbols().size(); ++position)
     object.symbolPositions_.emplace(object.symbols()[position].name, position);
   return object;
+}
+
+/// Mesa's linker puts the variables after what the header lists, those of no size last.
+void CodeObject::placeLds(const Symbol &kernel) {
+  using namespace llvm::support::endian;
+  char *size = image_.changeableBytesAt(kernel.address + kernelHeaderLdsSize, 4);
+  if (!size)
+    return;
+  std::vector<LdsUse> &uses = image_.unplacedLdsUses;
+  std::ranges::sort(uses, std::greater(),
+                    [](const LdsUse &use) { return std::pair(use.size, use.alignment); });
+  std::map<uint32_t, uint64_t> addresses;
+  std::erase_if(uses, [&](const LdsUse &use) {
+    if (use.place - kernel.address >= kernel.size)
+      return false;
+    const auto [placed, isNew] =
+        addresses.try_emplace(use.symbol, llvm::alignTo(read32le(size), use.alignment));
+    if (isNew)
+      write32le(size, placed->second + use.size);
+    char *reference = image_.changeableBytesAt(use.place, 4);
+    write32le(reference, read32le(reference) + placed->second);
+    return true;
+  });
 }
 
 const Symbol *CodeObject::symbol(std::string_view name) const {

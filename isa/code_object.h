@@ -34,12 +34,14 @@ public:
   std::vector<ListedInstruction> listing(std::string_view function) const;
 
 private:
+  void placeLds(const Symbol &kernel);
+
   Target target_;
   ElfImage image_;
   std::map<std::string, size_t, std::less<>> symbolPositions_;
   mutable InstructionsByAddress instructions_;
 };
 
-inline constexpr uint64_t kernelHeaderBytes = 256;
+inline constexpr uint64_t kernelHeaderBytes = 256, kernelHeaderLdsSize = 64;
 
 } // namespace addrfuzz

@@ -111,9 +111,12 @@ private:
     const Elf::Elf_Sym &symbol = *orThrow(elf_.getSymbol(&table, index));
     if (const auto address = definedAddress(symbol))
       return *address;
-    if (symbol.st_shndx == SHN_AMDGPU_LDS)
-      image_.unplacedLdsUses.push_back(place);
-    if (symbol.st_shndx == SHN_AMDGPU_LDS || symbol.st_shndx == SHN_ABS)
+    if (symbol.st_shndx == SHN_AMDGPU_LDS) {
+      image_.unplacedLdsUses.push_back(
+          {place, index, symbol.st_size, std::max<uint64_t>(symbol.st_value, 1)});
+      return 0;
+    }
+    if (symbol.st_shndx == SHN_ABS)
       return symbol.st_value;
     const std::string name =
         orThrow(symbol.getName(orThrow(elf_.getStringTableForSymtab(table)))).str();
@@ -138,7 +141,7 @@ private:
              std::optional<int64_t> explicitAddend) {
     const bool wide =
         type == R_AMDGPU_ABS64 || type == R_AMDGPU_REL64 || type == R_AMDGPU_RELATIVE64;
-    char *bytes = const_cast<char *>(image_.bytesAt(place, wide ? 8 : 4).data());
+    char *bytes = image_.changeableBytesAt(place, wide ? 8 : 4);
     if (!bytes)
       throw Malformed("a relocation lies outside its section");
     using namespace llvm::support::endian;

@@ -24,19 +24,29 @@ struct Segment {
 /// Values for symbols that the file leaves to its loader.
 using Externals = std::map<std::string, uint64_t, std::less<>>;
 
+/// A dword that refers to an LDS variable which a linker has yet to lay out, as if that lay at 0.
+struct LdsUse {
+  uint64_t place;
+  uint32_t symbol;
+  uint64_t size, alignment;
+};
+
 struct ElfImage {
   std::vector<Segment> segments;
   std::vector<Symbol> symbols;
   /// Symbols that relocations name and nothing defines. Each has a segment of zeros.
   std::vector<Symbol> undefinedSymbols;
-  /// Places that hold the address of an LDS variable which a linker has yet to lay out.
-  std::vector<uint64_t> unplacedLdsUses;
+  std::vector<LdsUse> unplacedLdsUses;
   std::string configSection; ///< Register values, where the OS is not HSA or PAL.
   std::string metadataNote;  ///< MessagePack.
   std::string cpu;           ///< Empty if the file names none.
 
   /// Empty unless the whole range is backed by the file.
   std::string_view bytesAt(uint64_t address, uint64_t size) const;
+  /// Null unless the whole range is backed by the file.
+  char *changeableBytesAt(uint64_t address, uint64_t size) {
+    return const_cast<char *>(bytesAt(address, size).data());
+  }
 };
 
 /// The error is one line.

@@ -65,9 +65,7 @@ private:
     case Op::SignExtend: return z3::sext(operand(0), term.width - term.operands[0].width());
     case Op::Variable: return context_.bv_const(terms::nameOf(term).c_str(), term.width);
     case Op::Unknown:
-      return context_.function(terms::nameOf(term).c_str(),
-                               context_.bv_sort(term.operands[0].width()),
-                               context_.bv_sort(term.width))(operand(0));
+      return context_.bv_const(("unknown" + std::to_string(term.id)).c_str(), term.width);
     case Op::Ballot: {
       const Value own = shl(u64(1), zext(symbolicLane(), 64));
       const Value others = variable("others" + std::to_string(term.id), 64);
@@ -107,8 +105,7 @@ public:
   z3::tactic strategy() {
     const auto step = [this](const char *name) { return z3::tactic(context, name); };
     return step("simplify") & step("propagate-values") & step("solve-eqs") & step("simplify") &
-           step("ackermannize_bv") & step("max-bv-sharing") & step("bit-blast") &
-           z3::cond(z3::probe(context, "is-propositional"), step("sat"), step("smt"));
+           step("max-bv-sharing") & step("bit-blast") & step("sat");
   }
 };
 

@@ -25,7 +25,9 @@ Value freshVariable(unsigned width);
 Value symbolicLane();
 /// A 64-bit mask of lanes, of which nothing is known but that the arbitrary lane is in it.
 Value maskWithSymbolicLane();
-/// An unknown function, the same for the same name.
+/// An unknown for each name and argument term. The solver is not told that equal arguments give
+/// equal results, which keeps its formulas small: a model may break that, and a proof cannot use
+/// it.
 Value applyUnknown(std::string_view name, unsigned resultWidth, const Value &argument);
 
 /// Values for all unknowns.

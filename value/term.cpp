@@ -65,28 +65,40 @@ bool differsByLane(const Term &term) {
 
 uint64_t computeKnownZero(const Term &term) {
   const auto &[first, second, third] = term.operands;
-  const uint64_t all = lowBits(term.width);
   const uint64_t left = terms::knownZero(first), right = terms::knownZero(second);
-  const auto usedBits = [all](uint64_t zeros) { return std::bit_width(~zeros & all); };
   switch (term.op) {
   case Op::And: return left | right;
   case Op::Or:
   case Op::Xor: return left & right;
   case Op::Add:
-    return ~lowBits(std::max(usedBits(left), usedBits(right)) + 1) |
-           lowBits(std::countr_one(left & right));
   case Op::Sub: return lowBits(std::countr_one(left & right));
-  case Op::Mul:
-    return ~lowBits(usedBits(left) + usedBits(right)) |
-           lowBits(std::countr_one(left) + std::countr_one(right));
+  case Op::Mul: return lowBits(std::countr_one(left) + std::countr_one(right));
   case Op::Shl: return lowBits(std::countr_one(left));
-  case Op::LShr: return ~lowBits(usedBits(left));
   case Op::Select: return right & terms::knownZero(third);
   case Op::Extract: return left >> term.parameter;
   case Op::Concat: return left << second.width() | right;
   case Op::SignExtend: return signExtend(left, first.width());
   default: return 0;
   }
+}
+
+uint64_t computeGreatest(const Term &term) {
+  const auto &[first, second, third] = term.operands;
+  const __uint128_t left = terms::greatest(first), right = terms::greatest(second);
+  const auto exact = [&]() -> __uint128_t {
+    switch (term.op) {
+    case Op::Add: return left + right;
+    case Op::Mul: return left * right;
+    case Op::And: return std::min(left, right);
+    case Op::LShr:
+    case Op::URem: return left;
+    case Op::Select: return std::max<uint64_t>(right, terms::greatest(third));
+    case Op::Extract: return left >> term.parameter;
+    case Op::Concat: return left << second.width() | right;
+    default: return UINT64_MAX;
+    }
+  }();
+  return std::min<__uint128_t>(exact, ~term.knownZero & lowBits(term.width));
 }
 
 Value rebuild(const Term &term, const std::array<Value, 3> &operands) {
@@ -133,7 +145,9 @@ Value intern(Op op, unsigned width, std::array<Value, 3> operands, unsigned para
   if (const auto found = owner.index.find(&node); found != owner.index.end())
     return Value::ofTerm(*found);
   node.knownZero = computeKnownZero(node) & lowBits(width);
-  if (node.knownZero == lowBits(width))
+  node.greatest = computeGreatest(node);
+  node.knownZero |= ~lowBits(std::bit_width(node.greatest)) & lowBits(width);
+  if (node.greatest == 0)
     return Value::constant(width, 0);
   node.perLane = differsByLane(node);
   node.id = owner.nodes.size();
@@ -158,6 +172,10 @@ unsigned waveSize() { return arena().waveSize; }
 
 uint64_t knownZero(const Value &value) {
   return value.term() ? value.term()->knownZero : ~value.lane(0) & lowBits(value.width());
+}
+
+uint64_t greatest(const Value &value) {
+  return value.term() ? value.term()->greatest : value.lane(0);
 }
 
 Value ballot(const Value &condition) {

@@ -18,6 +18,7 @@ struct Term {
   bool perLane;
   unsigned id;        ///< Greater than those of its operands.
   uint64_t knownZero; ///< Bits that are never set.
+  uint64_t greatest;  ///< No value of it is greater.
 };
 
 namespace terms {
@@ -29,6 +30,7 @@ Value inSymbolicLane(const Value &value);
 const std::string &nameOf(const Term &term);
 unsigned waveSize();
 uint64_t knownZero(const Value &value);
+uint64_t greatest(const Value &value);
 /// The term if `value` is one of this operation, else null.
 inline const Term *match(const Value &value, Op op) {
   return value.term() && value.term()->op == op ? value.term() : nullptr;

@@ -50,7 +50,7 @@ std::optional<Value> withConstant(Op op, const Value &left, uint64_t bits) {
       return zext(trunc(left, std::countr_one(bits)), width);
     break;
   case Op::Eq:
-    if ((bits & ~possible) != 0)
+    if ((bits & ~possible) != 0 || bits > greatest(left))
       return bit(false);
     if (width == 1)
       return left ^ ~bits;
@@ -62,7 +62,7 @@ std::optional<Value> withConstant(Op op, const Value &left, uint64_t bits) {
                               eq(choice->operands[2], bits));
     break;
   case Op::Ult:
-    if (possible < bits)
+    if (greatest(left) < bits)
       return bit(true);
     break;
   default: break;
@@ -100,8 +100,10 @@ std::optional<Value> hoistConstants(Op op, const Value &left, const Value &right
     return std::nullopt;
   if (op == Op::Add || op == Op::Sub)
     return addrfuzz::binary(op, leftTerm, rightTerm) + compute(op, 64, leftBits, rightBits);
-  if (op == Op::Eq && leftTerm.isIdenticalTo(rightTerm))
-    return bit(leftBits == rightBits);
+  if (op == Op::Eq)
+    return leftTerm.term()->id < rightTerm.term()->id
+               ? eq(leftTerm - rightTerm, rightBits - leftBits)
+               : eq(rightTerm - leftTerm, leftBits - rightBits);
   return std::nullopt;
 }
 
@@ -124,8 +126,7 @@ Value binary(Op op, const Value &anyLeft, const Value &anyRight) {
   if ((op == Op::And || op == Op::Or) &&
       (areComplements(left, right) || areComplements(right, left)))
     return Value::constant(left.width(), op == Op::And ? 0 : ~uint64_t{0});
-  if (op == Op::Ult && left.asConstant() &&
-      (~knownZero(right) & lowBits(right.width())) <= left.lane(0))
+  if (op == Op::Ult && left.asConstant() && greatest(right) <= left.lane(0))
     return bit(false);
   if (isCommutative(op) && left.term() && right.term() && left.term()->id > right.term()->id)
     std::swap(left, right);

@@ -16,7 +16,8 @@ const Rule offsetWrap("buffer-offset-wrap"), swizzleRule("buffer-swizzle"),
     atomicComponents("buffer-atomic-components"), rangeCheck("buffer-range-check"),
     soffsetChecked("buffer-soffset-checked"), rangeEnd("buffer-range-end"),
     recordsUnit("buffer-records-unit"), formatZero("buffer-format-zero"),
-    scratchNegativeOffset("scratch-buffer-negative-offset"), alignment("vmem-alignment");
+    scratchNegativeOffset("scratch-buffer-negative-offset"), alignment("vmem-alignment"),
+    addressWidth("buffer-address-width");
 
 constexpr uint64_t unlimited = uint64_t{1} << 62;
 
@@ -41,7 +42,7 @@ public:
     if (!indexed_ || wave.run.target.generation < Gfx11)
       index_ = index_ + select(buffer_.addsLane, zext(wave.lane(), 64), 0);
     stride_ = buffer_.stride * buffer_.strideScale;
-    swizzled_ = wave.simplify(buffer_.swizzled);
+    swizzled_ = addr64_ ? bit(false) : wave.simplify(buffer_.swizzled);
     const Value sum = voffset_ + immediate_;
     offset_ = addr64_ || immediate_.is(0)
                   ? sum
@@ -84,6 +85,8 @@ public:
       if (mayHold(swizzled_))
         address = select(swizzled_, buffer_.base + swizzledOffset(), address);
     }
+    address = addressWidth.choose(wave_, {{"48-bit", address & lowBits(48)}, {"64-bit", address}},
+                                  "64-bit");
     if (alignment.appliesTo(wave_))
       address =
           alignment.choose(wave_, {{"rounded", address & -uint64_t{std::min(transfer_.bytes, 4U)}},

@@ -39,13 +39,9 @@ public:
                : place_.space == Space::Lds  ? wave.group.lds
                : place_.space == Space::Gds  ? wave.run.gds
                                              : wave.scratch) {
-    if (Explorer *explorer = wave.run.options.explorer) {
-      place_.address = explorer->canonicalAddress(place_.space, place_.address, place_.active);
-      if (place_.inRange.width() != 0 &&
-          wave.simplify(place_.active & ult(place_.inRange, bytes)).is(0))
-        place_.inRange = {};
-    }
-    if (place_.inRange.width() != 0 && !mayHold(place_.active & ult(place_.inRange, bytes)))
+    place_.address = wave.canonicalAddress(place_.space, place_.address, place_.active);
+    if (place_.inRange.width() != 0 &&
+        !mayHold(wave.simplify(place_.active & ult(place_.inRange, bytes))))
       place_.inRange = {};
     checkAllocation();
     key_ = place_.space == Space::Private ? concat(place_.owner, trunc(place_.address, 32))
@@ -127,7 +123,8 @@ private:
     } else if (place_.space == Space::Private) {
       const Value limit = wave_.scratchBytes + (loads ? scratchLoadSlack : 0);
       stray.lanes = reaches(1) & ult(bytesUpTo(place_.address, limit), bytes_);
-      stray.rule = wave_.stackIsDynamic ? scratchAllocation.rowFor(wave_) : nullptr;
+      if (wave_.stackIsDynamic)
+        scratchAllocation.note(wave_, stray.lanes & ult(place_.address, unboundedScratchBytes));
     } else if (!loads) {
       stray.lanes = place_.active & ~reaches(bytes_);
     }

@@ -63,7 +63,7 @@ void readKernelHeader(Entry &entry, const CodeObject &object) {
   entry.userRegisters = dwordAt(56) & userRegisterBits;
   entry.stackIsDynamic = (dwordAt(56) >> 20 & 1) != 0;
   entry.scratchBytes = dwordAt(60);
-  entry.ldsBytes = dwordAt(64);
+  entry.ldsBytes = dwordAt(kernelHeaderLdsSize);
 }
 
 size_t countFunctionsBelow(const CodeObject &object, uint64_t address) {

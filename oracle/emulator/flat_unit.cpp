@@ -17,8 +17,8 @@ const Rule voffsetSign("global-voffset-sign"), scaleWidth("vmem-scale-width"),
     wideAtomic("flat-scratch-wide-atomic"), negativeRegister("scratch-negative-register"),
     negativeOffset("scratch-negative-offset"),
     negativeUnaligned("scratch-negative-unaligned-offset"), svsSwizzle("scratch-svs-swizzle"),
-    noStMode("scratch-no-st-mode"), immediateAlignment("scratch-immediate-alignment"),
-    asyncAddress("lds-load-address");
+    noStMode("scratch-no-st-mode"), sumWidth("scratch-sum-width"),
+    immediateAlignment("scratch-immediate-alignment"), asyncAddress("lds-load-address");
 
 struct FlatAccess {
   Family family;
@@ -78,11 +78,10 @@ Places scratchPlaces(Wave &wave, const FlatAccess &access) {
   const Value vector = access.vaddr ? wave.read(*access.vaddr, 32) : u32(0);
   const Value scalar = access.saddr ? wave.read(*access.saddr, 32) : u32(0);
   // Before gfx12 a negative register is a hazard; the run goes on as if the sum wrapped.
+  const Value exact = (access.scaled ? scaledOffset(wave, access, vector) : sext(vector, 64)) +
+                      sext(scalar, 64) + access.immediate;
   const Value offset =
-      wave.run.target.generation < Gfx12
-          ? zext(vector + scalar + access.immediate, 64)
-          : (access.scaled ? scaledOffset(wave, access, vector) : sext(vector, 64)) +
-                sext(scalar, 64) + access.immediate;
+      sumWidth.choose(wave, {{"exact", exact}, {"wraps", exact & UINT32_MAX}}, "wraps");
   checkScratchErrata(wave, access, vector, scalar, offset);
   return {{.space = Space::Private,
            .address = offset + scratchDisplacement(wave),
@@ -115,7 +114,9 @@ Place privatePlace(Wave &wave, const Value &address, const Value &active) {
 }
 
 Places flatPlaces(Wave &wave, const FlatAccess &access) {
-  const Value base = baseOf(wave, access), address = base + access.immediate;
+  const Value address =
+      wave.canonicalAddress(Space::Global, baseOf(wave, access) + access.immediate, wave.active());
+  const Value base = address - access.immediate;
   const Apertures after = aperturesOf(wave, address);
   const Value toShared = wave.simplify(wave.active() & after.isShared);
   const Value toPrivate = wave.simplify(wave.active() & after.isPrivate);

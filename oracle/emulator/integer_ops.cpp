@@ -3,13 +3,13 @@
 namespace addrfuzz::emulator {
 
 WithCarry addWithCarry(const Value &left, const Value &right, const Value &carry) {
-  const Value sum = zext(left, 33) + zext(right, 33) + zext(carry, 33);
-  return {left + right + zext(carry, 32), isNegative(sum)};
+  const Value sum = zext(left, 64) + zext(right, 64) + zext(carry, 64);
+  return {trunc(sum, 32), extract(sum, 32, 1)};
 }
 
 WithCarry subtractWithBorrow(const Value &left, const Value &right, const Value &borrow) {
-  const Value difference = zext(left, 33) - zext(right, 33) - zext(borrow, 33);
-  return {left - right - zext(borrow, 32), isNegative(difference)};
+  const auto [difference, carry] = addWithCarry(left, ~right, ~borrow);
+  return {difference, ~carry};
 }
 
 Value shiftAmount(const Value &amount, unsigned width) { return zext(amount & (width - 1), width); }

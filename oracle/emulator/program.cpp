@@ -55,7 +55,7 @@ const Program::Step *Program::stepAt(uint64_t pc) {
   if (!instruction)
     return nullptr;
   if (std::ranges::any_of(object_.image().unplacedLdsUses,
-                          [&](uint64_t use) { return use - pc < instruction->size; }))
+                          [&](const LdsUse &use) { return use.place - pc < instruction->size; }))
     throw Unmodelled{"an LDS variable that a linker has yet to place"};
   const auto [action, isNew] = actions_.try_emplace(instruction);
   if (isNew)

@@ -165,6 +165,11 @@ Value Wave::simplify(const Value &condition) const {
   return condition.isConcrete() ? condition : run.options.explorer->simplify(condition);
 }
 
+Value Wave::canonicalAddress(Space space, const Value &address, const Value &lanes) const {
+  return address.isConcrete() ? address
+                              : run.options.explorer->canonicalAddress(space, address, lanes);
+}
+
 void Wave::report(Incident incident) {
   std::vector<Incident> &incidents = run.observation.incidents;
   const auto isSame = [&](const Incident &earlier) {

@@ -74,6 +74,8 @@ public:
   bool decide(const Value &uniformCondition) const;
   /// `condition`, or a constant if a symbolic run can show it to be one.
   Value simplify(const Value &condition) const;
+  /// `address`, or a term of the IR's that a symbolic run can show to be equal in these lanes.
+  Value canonicalAddress(Space space, const Value &address, const Value &lanes) const;
   /// Keeps the first incident of each kind at an instruction, or all in a symbolic run.
   void report(Incident incident);
   void runAway(std::string what);

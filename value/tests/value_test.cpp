@@ -1,4 +1,5 @@
 #include "value/floats.h"
+#include "value/polynomial.h"
 #include "value/solver.h"
 #include "value/term.h"
 
@@ -68,6 +69,11 @@ TEST(Value, ConstantsLanesAndTermsComputeAlike) {
     });
     ASSERT_EQ(evaluate(term).asConstant(), expected) << seed;
 
+    const Value other = zext(unknowns[0] * unknowns[1], width);
+    ASSERT_EQ(evaluate(Algebra().difference(term, other)).asConstant(),
+              (expected - evaluate(other).lane(0)) & lowBits(width))
+        << seed;
+
     if (seed % 41 == 0) {
       Solver solver(10'000'000);
       Value pinned = ne(term, expected);
@@ -124,6 +130,24 @@ TEST(Solver, FindsAModelAndKeepsToItsBudget) {
   const Value factors = zext(x, 64) * zext(variable("y", 32), 64);
   EXPECT_EQ(solver.solve(eq(factors, 0xfffffffbULL * 0xffffffefULL - 2)).answer, Answer::Unknown);
   EXPECT_EQ(solver.stepsLeft(), 0U);
+}
+
+TEST(Algebra, CancelsTheCarriesOfAProductInDwords) {
+  const TermScope scope;
+  const Value base = variable("base", 64), factor = variable("factor", 64),
+              index = variable("index", 32) + 5;
+  const Value low = zext(index, 64) * zext(trunc(factor, 32), 64);
+  const Value high =
+      extract(low, 32, 32) + index * extract(factor, 32, 32) + ashr(index, 31) * trunc(factor, 32);
+  const Value lowSum = zext(trunc(low, 32), 64) + zext(trunc(base, 32), 64);
+  const Value highSum = high + extract(base, 32, 32);
+  const Value meant = base + sext(index, 64) * factor;
+  Algebra algebra;
+  EXPECT_TRUE(
+      algebra
+          .difference(concat(highSum + zext(extract(lowSum, 32, 1), 32), trunc(lowSum, 32)), meant)
+          .is(0));
+  EXPECT_FALSE(algebra.difference(concat(highSum, trunc(lowSum, 32)), meant).asConstant());
 }
 
 TEST(Floats, RoundToEachFormat) {
