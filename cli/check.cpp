@@ -219,8 +219,6 @@ private:
     pins.groupCount = parseDimensions(groupCount_, "--group-count");
     if (!dynamicLds_.empty())
       pins.dynamicLdsBytes = parseNumber(dynamicLds_, "--dynamic-lds", UINT32_MAX);
-    if (limits_.cpuSeconds == 0)
-      throw InputError("--llc-seconds must be at least 1");
     if (!save_.empty() && llvm::any_of(files_, [&](const std::string &file) {
           return std::filesystem::weakly_canonical(file) ==
                  std::filesystem::weakly_canonical(save_);

@@ -57,6 +57,8 @@ int runProgram(int count, char **arguments) {
     for (const Flag &flag : (commands[entry.name] = entry.make())->flags())
       declare(subcommand, flag);
   }
+  if (count > 1 && arguments[1][0] != '-' && !commands.contains(arguments[1]))
+    return refuse(fmt::format("there is no command '{}'; try --help", arguments[1]));
   try {
     app.parse(count, arguments);
   } catch (const CLI::ParseError &error) {

@@ -21,6 +21,7 @@ struct CompileFailure {
 
   /// Whether no IR at all would compile for this target.
   bool lacksTarget() const { return message.contains("is not a recognized"); }
+  bool isHang() const { return message.starts_with("hang"); }
 };
 
 using CompileResult = std::expected<Code, CompileFailure>;

@@ -53,6 +53,8 @@ Llc::Llc(std::string path, ProcessLimits limits) : state_(std::make_unique<State
   State &state = *state_;
   state.name = std::move(path);
   state.limits = limits;
+  if (limits.cpuSeconds == 0)
+    throw InputError("llc needs a time limit of at least one second");
   const auto found =
       state.name.empty() ? std::errc::invalid_argument : llvm::sys::findProgramByName(state.name);
   if (!found)
@@ -147,7 +149,7 @@ std::string defaultLlc() {
   throw InputError("neither llc-22 nor llc is on PATH; name one with --llc");
 }
 
-std::vector<std::shared_ptr<const Llc>> installedLlcs() {
+std::vector<std::shared_ptr<const Llc>> installedLlcs(ProcessLimits limits) {
   constexpr unsigned oldest = 15, newest = 40;
   std::vector<std::shared_ptr<const Llc>> found;
   std::set<std::filesystem::path> files;
@@ -157,7 +159,7 @@ std::vector<std::shared_ptr<const Llc>> installedLlcs() {
     if (!path || !files.insert(std::filesystem::weakly_canonical(*path)).second)
       continue;
     try {
-      if (auto llc = std::make_shared<Llc>(name); llc->majorVersion() >= oldest)
+      if (auto llc = std::make_shared<Llc>(name, limits); llc->majorVersion() >= oldest)
         found.push_back(std::move(llc));
     } catch (const InputError &) {
       continue; // Nobody asked for this one.

@@ -42,6 +42,6 @@ private:
 /// llc-22, or else llc, whichever is on PATH. Throws InputError if neither is.
 std::string defaultLlc();
 /// Every llc and llc-N on PATH from release 15 on that has the AMDGPU back end, each file once.
-std::vector<std::shared_ptr<const Llc>> installedLlcs();
+std::vector<std::shared_ptr<const Llc>> installedLlcs(ProcessLimits limits = {});
 
 } // namespace addrfuzz

@@ -107,7 +107,7 @@ private:
     }
     if (crashed.empty())
       return {std::string(selectionOrLater), "llc names no pass"};
-    if (!failure.message.starts_with("hang")) {
+    if (!failure.isHang()) {
       // The same passes run on an empty kernel, and print both their names.
       dumps_ = readDumps(llc_.run(Llc::arguments(with({"-print-after-all", "-print-module-scope",
                                                        "-filetype=null"})),
