@@ -180,6 +180,7 @@ private:
       result.judgement = inconclusive("the code has no such function");
     } else {
       subject.sample(**code, options_.profiles.readingsFor(target_), result);
+      subject.solve(**code, options_, result);
     }
     return result;
   }
