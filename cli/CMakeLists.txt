@@ -1,7 +1,7 @@
 # Commands register themselves, so their files go straight into the program, not into a library.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(addrfuzz ${sources})
-target_link_libraries(addrfuzz PRIVATE addrfuzz_fuzz)
+target_link_libraries(addrfuzz PRIVATE addrfuzz_device)
 addrfuzz_program(addrfuzz)
 # Optimising CLI11 would double the slowest compile, to parse a dozen words faster.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0
