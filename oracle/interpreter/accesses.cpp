@@ -6,6 +6,17 @@ namespace {
 
 unsigned bytesOf(Slot slot) { return (slot.width + 7) / 8; }
 
+/// Maths libraries index constant tables with bits of a float, and keep within them for any.
+bool isTableLookup(Run &run, const Place &place) {
+  const Cell &pointer = run[place.pointer];
+  if (!run.followsSources || !mayHold(pointer.opaque & run.active()) ||
+      mayHold(pointer.poison & run.active()))
+    return false;
+  const Variable *table =
+      run.objects[pointer.origin.asConstant().value_or(NoObject) & ~placedBit].variable;
+  return table && table->constant;
+}
+
 struct Chunk {
   Value skip, lanes;
   unsigned bytes;
@@ -33,6 +44,12 @@ std::vector<Chunk> chunksOf(Run &run, Slot lengthSlot) {
 } // namespace
 
 void execute(Run &run, const Load &load) {
+  if (isTableLookup(run, load.place)) {
+    run.expectation.reached[load.place.access] = true;
+    for (const Part &part : load.parts)
+      run[part.slot] = {.bits = Value::constant(part.slot.width, 0), .opaque = bit(true)};
+    return;
+  }
   Reach reach(run, load.place, AccessKind::Load, load.bytes, run.active());
   Value uninitialised = run.active();
   for (const Part &part : load.parts) {

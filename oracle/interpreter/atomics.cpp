@@ -119,6 +119,7 @@ void execute(Run &run, const Atomic &atomic) {
         run.forbid(lanes & before.uninitialised, "it reads uninitialised memory");
       Cell old = before.asCell(width);
       Cell updated = update(run, atomic, old);
+      updated = select(run.frame->doubtful, {.bits = old.bits, .opaque = bit(true)}, updated);
       updated.opaque = either(updated.opaque, contended.orderMatters);
       if (atomic.op != AtomicOp::FloatAdd)
         updated.sources = select(contended.any, u32(0), updated.sources);

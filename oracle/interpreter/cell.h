@@ -56,6 +56,15 @@ inline Cell select(const Value &condition, const Cell &ifTrue, const Cell &ifFal
 }
 using addrfuzz::select;
 
+/// What is known of a value that is one of the two.
+inline Cell oneOf(const Cell &first, const Cell &second) {
+  Cell cell = first;
+  cell.inheritTaint(second);
+  cell.opaque = cell.opaque | ne(first.bits, second.bits) | ne(first.origin, second.origin);
+  cell.sources = select(eq(first.sources, second.sources), first.sources, 0);
+  return cell;
+}
+
 /// Changes `cell`, which may be unset, in `lanes` only.
 inline void assign(Cell &cell, const Cell &value, const Value &lanes) {
   cell = cell.bits.width() == 0 ? value : select(lanes, value, cell);

@@ -182,8 +182,8 @@ void execute(Run &run, const Select &choice) {
   const Cell &ifTrue = run[choice.ifTrue], &ifFalse = run[choice.ifFalse];
   Cell result = select(condition.bits, ifTrue, ifFalse);
   result.inheritTaint(condition);
-  // Either side may be the one that is chosen.
-  result.sources = select(condition.tainted(), condition.sources, result.sources);
+  if (!result.sources.is(0) && mayHold(condition.tainted()))
+    result.sources = select(condition.tainted(), oneOf(ifTrue, ifFalse).sources, result.sources);
   run[choice.result] = std::move(result);
 }
 

@@ -34,16 +34,19 @@ struct FunctionLowering::BlockOrder {
     }
   }
 
-  /// Whether lanes may need the value after its block has run again without them.
-  bool outlivesIteration(const llvm::Instruction &value) const {
+  /// Whether lanes may use the value in `where` after its block has run again without them.
+  bool outlivesIteration(const llvm::Instruction &value, const llvm::BasicBlock *where) const {
     const llvm::Loop *loop = loops.getLoopFor(value.getParent());
+    return irreducibleTargets.empty() ? loop && !loop->contains(where) : where != value.getParent();
+  }
+
+  bool outlivesIteration(const llvm::Instruction &value) const {
     return llvm::any_of(value.uses(), [&](const llvm::Use &use) {
       const auto *phi = llvm::dyn_cast<llvm::PHINode>(use.getUser());
       const llvm::BasicBlock *where =
           phi ? phi->getIncomingBlock(use)
               : llvm::cast<llvm::Instruction>(use.getUser())->getParent();
-      return irreducibleTargets.empty() ? loop && !loop->contains(where)
-                                        : where != value.getParent();
+      return outlivesIteration(value, where);
     });
   }
 
@@ -131,6 +134,7 @@ FunctionLowering::FunctionLowering(ModuleLowering &module, const llvm::Function 
 
 void FunctionLowering::lowerBody() {
   const BlockOrder order(source_);
+  order_ = &order;
   function.blockCount = order.blocks.size();
   try {
     lowerParameters();
@@ -145,7 +149,7 @@ void FunctionLowering::lowerBody() {
   for (unsigned position = 0; position < order.blocks.size(); ++position) {
     starts.push_back(function.steps.size());
     emit(EnterBlock{position});
-    lowerBlock(*order.blocks[position], order);
+    lowerBlock(*order.blocks[position]);
     std::get<EnterBlock>(function.steps[starts.back()].operation).end = function.steps.size();
     for (const llvm::Loop *loop = order.loops.getLoopFor(order.blocks[position]);
          loop &&
@@ -194,32 +198,29 @@ void FunctionLowering::lowerParameters() {
   }
 }
 
-void FunctionLowering::lowerBlock(const llvm::BasicBlock &block, const BlockOrder &order) {
+void FunctionLowering::lowerBlock(const llvm::BasicBlock &block) {
   try {
     for (const llvm::Instruction &next : block) {
       instruction = &next;
       if (next.isTerminator()) {
-        lowerTerminator(next, order);
-      } else if (!llvm::isa<llvm::PHINode>(next)) {
-        Slots value = withMetadata(lowerOperator(llvm::cast<llvm::Operator>(next)), next);
-        if (order.outlivesIteration(next))
-          for (Slot &part : value) {
-            const Slot kept = fresh(part.width);
-            emit(Move{kept, std::exchange(part, kept)});
-          }
-        values_[&next] = std::move(value);
+        lowerTerminator(next);
+        break;
       }
+      if (!llvm::isa<llvm::PHINode>(next))
+        values_[&next] = withMetadata(lowerOperator(llvm::cast<llvm::Operator>(next)), next);
+      if (order_->outlivesIteration(next))
+        for (const Slot part : values_[&next])
+          emit(Move{kept_[&next].emplace_back(fresh(part.width)), part});
     }
   } catch (const Unsupported &unsupported) {
     emit(stopFor(unsupported));
   }
 }
 
-void FunctionLowering::lowerTerminator(const llvm::Instruction &terminator,
-                                       const BlockOrder &order) {
+void FunctionLowering::lowerTerminator(const llvm::Instruction &terminator) {
   Branch branch;
   const auto addEdge = [&](const llvm::BasicBlock *to, Slot condition) {
-    Branch::Edge edge{order.positions.at(to), condition};
+    Branch::Edge edge{order_->positions.at(to), condition};
     for (const llvm::PHINode &phi : to->phis()) {
       const Slots incoming = slotsOf(phi.getIncomingValueForBlock(terminator.getParent()));
       for (size_t part = 0; part < incoming.size(); ++part)
@@ -228,6 +229,8 @@ void FunctionLowering::lowerTerminator(const llvm::Instruction &terminator,
     branch.edges.push_back(std::move(edge));
   };
   if (const auto *jump = llvm::dyn_cast<llvm::BranchInst>(&terminator)) {
+    if (jump->isConditional() && llvm::isa<llvm::UndefValue>(jump->getCondition()))
+      emit(Require{Require::That::Holds, number(1, 0)[0], "the condition is undefined"});
     if (jump->isConditional())
       addEdge(jump->getSuccessor(0), slotsOf(jump->getCondition())[0]);
     addEdge(jump->getSuccessor(jump->getNumSuccessors() - 1), {});
@@ -256,6 +259,10 @@ void FunctionLowering::lowerTerminator(const llvm::Instruction &terminator,
 }
 
 Slots FunctionLowering::slotsOf(const llvm::Value *value) {
+  if (const auto found = kept_.find(value);
+      found != kept_.end() &&
+      order_->outlivesIteration(*llvm::cast<llvm::Instruction>(value), instruction->getParent()))
+    return found->second;
   if (const auto found = values_.find(value); found != values_.end())
     return found->second;
   if (const auto *known = llvm::dyn_cast<llvm::Constant>(value))

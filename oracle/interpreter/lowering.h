@@ -35,8 +35,8 @@ private:
 
   // lower.cpp
   struct BlockOrder;
-  void lowerBlock(const llvm::BasicBlock &block, const BlockOrder &order);
-  void lowerTerminator(const llvm::Instruction &terminator, const BlockOrder &order);
+  void lowerBlock(const llvm::BasicBlock &block);
+  void lowerTerminator(const llvm::Instruction &terminator);
   void lowerParameters();
   Shape shape(llvm::Type *type) const { return shapeOf(type, layout_); }
   Shape passedShape(llvm::Type *type) const;
@@ -110,6 +110,9 @@ private:
   const llvm::Function &source_;
   const llvm::DataLayout &layout_;
   std::unordered_map<const llvm::Value *, Slots> values_;
+  /// For uses after a loop: each lane's copy from the last iteration that it ran.
+  std::unordered_map<const llvm::Value *, Slots> kept_;
+  const BlockOrder *order_ = nullptr;
 };
 
 uint64_t immediate(const llvm::CallBase &call, unsigned index);

@@ -227,8 +227,11 @@ Bytes Reach::read(unsigned at, unsigned bytes) {
   return all;
 }
 
-void Reach::write(unsigned at, const Bytes &bytes) {
+void Reach::write(unsigned at, Bytes bytes) {
   const unsigned size = bytes.data.width() / 8;
+  if (mayHold(run_.frame->doubtful))
+    bytes =
+        select(run_.frame->doubtful, Bytes::of({.bits = bytes.data, .opaque = bit(true)}), bytes);
   for (const Destination &destination : destinations_) {
     const Value lanes = lanesInRange(destination, at, size), address = destination.address + at;
     destination.object->storage->write(address, bytes, lanes);

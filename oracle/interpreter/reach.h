@@ -24,7 +24,7 @@ public:
   const std::vector<Destination> &destinations() const { return destinations_; }
   /// Out of a buffer's range, these give zeros and store nothing.
   Bytes read(unsigned at, unsigned bytes);
-  void write(unsigned at, const Bytes &bytes);
+  void write(unsigned at, Bytes bytes);
   /// Notes the first bytes that were moved.
   void trace(const Destination &destination, const Value &data);
 

@@ -14,16 +14,32 @@ void assignIn(const Frame &frame, Cell &cell, const Cell &value, const Value &la
     assign(cell, value, lanes);
 }
 
+/// Lanes in `again` have given the cell a value on another way that they may have taken.
+void merge(const Frame &frame, Cell &cell, const Cell &value, const Value &lanes,
+           const Value &again) {
+  if (frame.hasForked && mayHold(again) && cell.bits.width() != 0)
+    assign(cell, select(again, oneOf(cell, value), value), lanes);
+  else
+    assignIn(frame, cell, value, lanes);
+}
+
 void execute(Run &run, const Move &move) {
-  assignIn(*run.frame, run[move.to], run[move.from], run.active());
+  merge(*run.frame, run[move.to], run[move.from], run.active(), run.frame->doubtful);
 }
 
 void execute(Run &run, const Stop &stop) { run.fail(run.active(), {stop.kind, stop.reason}); }
 
 void execute(Run &run, const EnterBlock &enter) {
-  run.frame->active = std::exchange(run.frame->waiting[enter.block], bit(false));
-  if (!mayHold(run.active()))
-    run.frame->next = enter.end;
+  Frame &frame = *run.frame;
+  frame.active = std::exchange(frame.waiting[enter.block], bit(false));
+  if (!mayHold(frame.active)) {
+    frame.next = enter.end;
+  } else if (frame.hasForked) {
+    Value elsewhere = frame.doubtfulAtEntry | frame.returned;
+    for (const Value &waiting : frame.waiting)
+      elsewhere = either(elsewhere, waiting);
+    frame.doubtful = frame.active & elsewhere;
+  }
 }
 
 void execute(Run &run, const Branch &branch) {
@@ -32,9 +48,13 @@ void execute(Run &run, const Branch &branch) {
   for (const Branch::Edge &edge : branch.edges) {
     Value lanes = undecided;
     if (edge.condition) {
-      const Value &taken = run.definite(run[edge.condition], "condition");
-      lanes = undecided & taken;
-      undecided = undecided & ~taken;
+      const Cell &condition = run[edge.condition];
+      const Value both = run.followsSources ? undecided & condition.opaque : bit(false);
+      run.requireUntainted(run.followsSources ? Cell{.poison = condition.poison} : condition,
+                           "condition");
+      run.frame->hasForked |= mayHold(both);
+      lanes = (undecided & condition.bits) | both;
+      undecided = (undecided & ~condition.bits) | both;
     }
     if (!mayHold(lanes))
       continue;
@@ -43,7 +63,8 @@ void execute(Run &run, const Branch &branch) {
     for (const Move &phi : edge.phis)
       incoming.push_back(run[phi.from]);
     for (size_t index = 0; index < incoming.size(); ++index)
-      assignIn(*run.frame, run[edge.phis[index].to], incoming[index], lanes);
+      merge(*run.frame, run[edge.phis[index].to], incoming[index], lanes,
+            run.frame->waiting[edge.block]);
     run.frame->waiting[edge.block] = either(run.frame->waiting[edge.block], lanes);
     if (!mayHold(undecided))
       return;
@@ -68,13 +89,17 @@ void execute(Run &run, const Call &call) {
   arguments.reserve(call.arguments.size());
   for (const Slot slot : call.arguments)
     arguments.push_back(run[slot]);
-  run.enter(callee, std::move(arguments), Value(run.active()));
+  const Value lanes = run.active(), doubtful = run.frame->doubtful;
+  run.enter(callee, std::move(arguments), lanes);
+  run.frame->doubtfulAtEntry = run.frame->doubtful = doubtful;
 }
 
 void execute(Run &run, const Return &done) {
   run.frame->results.resize(done.values.size());
   for (size_t index = 0; index < done.values.size(); ++index)
-    assignIn(*run.frame, run.frame->results[index], run[done.values[index]], run.active());
+    merge(*run.frame, run.frame->results[index], run[done.values[index]], run.active(),
+          run.frame->returned);
+  run.frame->returned = either(run.frame->returned, run.active());
 }
 
 void execute(Run &run, const ReadSpecial &read) {
@@ -90,7 +115,8 @@ void execute(Run &run, const ReadSpecial &read) {
 void execute(Run &run, const Ballot &vote) {
   const Cell &condition = run[vote.condition];
   run[vote.result] = {.bits = zext(ballot(condition.bits & run.active()), vote.result.width),
-                      .opaque = run.inAnyLane(condition.vague() & run.active())};
+                      .opaque =
+                          run.inAnyLane((condition.vague() | run.frame->doubtful) & run.active())};
 }
 
 void execute(Run &run, const ReadLane &read) {
@@ -98,7 +124,8 @@ void execute(Run &run, const ReadLane &read) {
   Cell result{readLane(value.bits, lane.bits), readLane(value.poison, lane.bits),
               readLane(value.opaque, lane.bits), readLane(value.origin, lane.bits),
               readLane(value.sources, lane.bits)};
-  const Value unknown = either(lane.vague(), run.inActive(~readLane(run.active(), lane.bits)));
+  const Value unknown =
+      either(lane.vague(), run.inActive(~readLane(run.active() & ~run.frame->doubtful, lane.bits)));
   result.opaque = either(result.opaque, unknown);
   result.sources = select(unknown, u32(0), result.sources);
   run[read.result] = std::move(result);
@@ -111,6 +138,8 @@ void execute(Run &run, const LaneFormula &step) {
 }
 
 void execute(Run &run, const Barrier &barrier) {
+  run.forbid(run.frame->doubtful, "rounding decides whether it is reached",
+             Rejection::Kind::Opaque);
   run.forbid(run.wave->slot->active & ~run.active() & run.inAnyLane(run.active()) &
                  bit(barrier.wholeGroup),
              "a work-item misses a barrier");
@@ -168,6 +197,10 @@ void Run::forbid(const Value &lanes, std::string_view reason, Rejection::Kind ki
 }
 
 void Run::fail(const Value &lanes, Rejection rejection) const {
+  if (wave && !wave->frames.empty() && rejection.kind == Rejection::Kind::Undefined &&
+      mayHold(lanes) && !mayHold(lanes & ~frame->doubtful))
+    rejection = {Rejection::Kind::Opaque, "on a way that rounding decides, " + rejection.reason,
+                 rejection.access};
   Failure failure{std::move(rejection), step};
   failure.rejection.steps = expectation.steps;
   if (wave && !dispatch.symbolic && mayHold(lanes)) {

@@ -29,6 +29,10 @@ struct Frame {
   std::vector<Cell> results;
   std::vector<Object *> allocas, dynamicAllocas;
   Value stackAtEntry;
+  /// Where rounding decides a branch, lanes take both ways. Until the ways meet, such a lane is
+  /// `doubtful`: it may not be here at all.
+  bool hasForked = false;
+  Value doubtful = bit(false), doubtfulAtEntry = bit(false), returned = bit(false);
 };
 
 struct Wave {

@@ -115,7 +115,7 @@ void Plan::addKnobs(unsigned argument, const Uses &uses) {
     // Of a vector of bits, the first in each byte stands for the rest.
     for (unsigned low = 0; low < field.bits && field.bitOffset % 8 == 0; low += 64)
       knobs.push_back({kind, argument, (field.bitOffset + low) / 8, std::min(64U, field.bits - low),
-                       (used & Steers) != 0, perLane && field.bits >= 8});
+                       (used & (Steers | Decides)) != 0, perLane && field.bits >= 8});
   }
 }
 
@@ -185,15 +185,15 @@ bool Plan::link(const Holder &holder, unsigned bytes, const std::string &name, u
 bool Plan::noteContents(unsigned object, unsigned width, uint16_t uses) {
   ObjectPlan &plan = objects[object];
   const Fill before = plan.fill;
+  // Wider small numbers are made of narrower ones that are small too.
+  plan.smallFill = std::max(plan.smallFill, smallIntegers(width));
   const Fill floats = (uses & AsDouble) != 0   ? Fill::SmallF64
                       : (uses & AsFloat) != 0  ? Fill::SmallF32
                       : (uses & AsBFloat) != 0 ? Fill::SmallBf16
                       : (uses & AsHalf) != 0   ? Fill::SmallF16
                                                : Fill::Random;
   if (floats == Fill::Random && (uses & Steers) != 0) {
-    // Wider indices are made of narrower ones that are small too.
-    plan.fill =
-        plan.holdsIndices ? std::max(plan.fill, smallIntegers(width)) : smallIntegers(width);
+    plan.fill = plan.smallFill;
     plan.holdsIndices = true;
   } else if (plan.fill == Fill::Random) {
     plan.fill = floats;
@@ -284,11 +284,12 @@ Launch Plan::launch(const Draft &draft, const std::vector<Extent> &extents) cons
   for (unsigned index = 0; index < kernel.signature().parameters.size(); ++index)
     launch.arguments.push_back(argument(index, draft, extents));
   for (unsigned index = 0; index < objects.size(); ++index) {
+    const ObjectPlan &plan = objects[index];
+    const Fill usual = draft.smallData && plan.fill == Fill::Random ? plan.smallFill : plan.fill;
     const std::optional<Fill> chosen =
         index < draft.objects.size() ? draft.objects[index].fill : std::nullopt;
-    launch.objects.push_back({objects[index].name, pointerTo(index, draft) - extents[index].below,
-                              extents[index].below + extents[index].above,
-                              chosen.value_or(objects[index].fill)});
+    launch.objects.push_back({plan.name, pointerTo(index, draft) - extents[index].below,
+                              extents[index].below + extents[index].above, chosen.value_or(usual)});
   }
   for (const auto &[holder, link] : links) {
     if (holder.inArgument)

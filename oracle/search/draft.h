@@ -36,6 +36,7 @@ struct Link {
 struct ObjectPlan {
   std::string name;
   Fill fill = Fill::Random;
+  Fill smallFill = Fill::SmallI8; ///< For a draft with small data, if `fill` is Random.
   bool holdsIndices = false, structured = false, isDescribed = false;
   bool near = false; ///< Reached by a 32-bit pointer.
   std::optional<uint64_t> pinnedSize, pinnedAddress;
@@ -54,6 +55,7 @@ struct Draft {
   Dim3 groupSize{1, 1, 1}, groupCount{1, 1, 1};
   std::vector<Dim3> groups;
   uint64_t seed = 0;
+  bool smallData = false; ///< Random data overflows most arithmetic.
 };
 
 /// How far an object reaches on either side of its pointer.

@@ -35,13 +35,14 @@ public:
     tryOrdinary();
     const size_t patience =
         64 + 96 * std::min<size_t>(std::ranges::count(plan_.knobs, true, &Knob::steers), 6);
-    for (size_t idle = 0; stepsLeft_ != 0 && idle < patience && firsts_ < options_.maxLaunches;
+    for (size_t idle = 0; stepsLeft_ != 0 && idle < patience * (allReached() ? 1 : 4) &&
+                          firsts_ < options_.maxLaunches;
          ++idle) {
       // Launches that are rejected further on than any before may lead to valid ones.
       const bool fromValid = !kept_.empty() && (leads_.empty() || proposer_.below(4) != 0);
       const Draft &parent = fromValid ? kept_[proposer_.below(kept_.size())].draft
                                       : leads_[proposer_.below(leads_.size())];
-      if (attempt(proposer_.vary(parent)))
+      if (attempt(proposer_.vary(parent), false))
         idle = 0;
     }
     finish();
@@ -49,24 +50,24 @@ public:
   }
 
 private:
+  bool allReached() const { return !kept_.empty() && std::ranges::count(reached_, false) == 0; }
+
   /// Until a few are valid and every access is reached, or half the steps are gone.
   void tryOrdinary() {
     for (unsigned number = 0; const auto draft = proposer_.ordinary(number); ++number) {
-      attempt(*draft);
-      if (stepsLeft_ < options_.maxSteps / 2 ||
-          (number >= 2 && !kept_.empty() && reachedCount_ == kernel_.accesses().size()))
+      attempt(*draft, true);
+      if (stepsLeft_ < options_.maxSteps / 2 || (number >= 2 && allReached()))
         break;
     }
   }
 
   /// Says whether it showed anything new.
-  bool attempt(Draft draft) {
+  bool attempt(Draft draft, bool isOrdinary) {
     bool progress = false;
     for (unsigned repairs = 0; repairs <= maxRepairs; ++repairs) {
-      // Once a launch is known, one that is far longer is not worth the steps of many others.
-      const uint64_t limit = longestValid_ == 0
-                                 ? options_.maxSteps / 6
-                                 : std::max(options_.maxSteps / 64, 2 * longestValid_);
+      // Long launches get their chance only while some access has not been reached.
+      const uint64_t limit = !allReached() ? options_.maxSteps / (tooLong_ % 4 == 3 ? 5 : 20)
+                                           : std::max(options_.maxSteps / 64, 2 * longestValid_);
       probe_.start(draft);
       const auto outcome = kernel_.interpret(makeDispatch(plan_.launch(draft, plan_.roomyExtents()),
                                                           kernel_.signature(), kernel_.target()),
@@ -80,7 +81,8 @@ private:
       if (outcome)
         return keep(draft, *outcome) || progress;
       progress |= note(draft, outcome.error());
-      auto repaired = stepsLeft_ == 0 ? std::nullopt : proposer_.repair(draft, outcome.error());
+      auto repaired =
+          stepsLeft_ == 0 ? std::nullopt : proposer_.repair(draft, outcome.error(), isOrdinary);
       if (!repaired)
         break;
       draft = std::move(*repaired);
@@ -100,10 +102,11 @@ private:
         }
       }
     }
-    if (const size_t reached = std::ranges::count(expectation.reached, true);
-        reached > reachedCount_ || kept_.empty()) {
-      reachedCount_ = reached;
-      longestValid_ = reached == 0 ? 0 : std::max(longestValid_, expectation.steps);
+    for (size_t access = 0; access < reached_.size(); ++access) {
+      if (expectation.reached[access] && !reached_[access]) {
+        reached_[access] = true;
+        longestValid_ = std::max(longestValid_, expectation.steps);
+      }
     }
     if (first || wanted)
       kept_.push_back({draft, probe_.touched, first});
@@ -112,6 +115,7 @@ private:
   }
 
   bool note(const Draft &draft, const Rejection &rejection) {
+    tooLong_ += rejection.kind == Rejection::Kind::TooLong ? 1 : 0;
     if (rejection.kind == Rejection::Kind::Unmodelled && !result_.unmodelled)
       result_.unmodelled = rejection.reason;
     // A pinned launch is the first that is tried. Otherwise the more final kind says more.
@@ -194,7 +198,8 @@ private:
   Probe probe_;
   Proposer proposer_;
   uint64_t stepsLeft_, longestValid_ = 0;
-  size_t reachedCount_ = 0, firsts_ = 0;
+  std::vector<bool> reached_ = std::vector<bool>(kernel_.accesses().size());
+  size_t firsts_ = 0, tooLong_ = 0;
   std::vector<std::array<uint8_t, FeatureCount>> validCounts_;
   std::vector<uint32_t> seenInvalid_;
   std::vector<Kept> kept_;

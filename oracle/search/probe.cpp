@@ -67,6 +67,10 @@ void Probe::afterStep(Run &run) {
     seen |= 1U << (run.active().isIdenticalTo(run.frame->entered) ? Ran : SomeLanesOnly);
   else if (const auto *integer = std::get_if<Integer>(&operation))
     seen |= featuresOf(run, *integer);
+  else if (const auto *choice = std::get_if<Select>(&operation))
+    seen |= featuresOf(run, *choice);
+  else if (const auto *store = std::get_if<Store>(&operation))
+    seen |= mayHold(run.active() & ~run[store->parts[0].slot].vague()) ? 1U << DefiniteData : 0;
   else if (const auto *offset = std::get_if<Offset>(&operation))
     seen |= featuresOf(run, *offset);
   else if (const auto *load = std::get_if<Load>(&operation);
@@ -99,6 +103,14 @@ uint32_t Probe::featuresOf(Run &run, const Integer &integer) const {
   } else if (integer.op == IntegerOp::Shl) {
     found.addIf(UnsignedWrap, ne(lshr(result, b), a));
   }
+  return found.bits;
+}
+
+uint32_t Probe::featuresOf(Run &run, const Select &choice) {
+  Features found(run);
+  const Cell &condition = run[choice.condition];
+  found.addIf(Holds, condition.bits & ~condition.tainted());
+  found.addIf(Fails, ~condition.bits & ~condition.tainted());
   return found.bits;
 }
 

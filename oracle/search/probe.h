@@ -25,6 +25,9 @@ enum Feature : uint8_t {
   InLds,
   InPrivate,
   OutOfRange,
+  Holds,
+  Fails,
+  DefiniteData,
   FeatureCount,
 };
 
@@ -45,6 +48,7 @@ public:
 private:
   uint32_t featuresOf(interpreter::Run &run, const interpreter::Integer &integer) const;
   uint32_t featuresOf(interpreter::Run &run, const interpreter::Offset &offset) const;
+  static uint32_t featuresOf(interpreter::Run &run, const interpreter::Select &choice);
   uint32_t followAccesses(interpreter::Run &run);
   void learnFrom(const interpreter::Run &run, const AccessEvent &event,
                  const std::vector<interpreter::Part> &parts);

@@ -167,8 +167,8 @@ void Proposer::varyObject(Draft &draft) {
         oneOf<uint64_t>({0, 64, 256, 4096, 1 << 20, INT32_MAX - 3, UINT32_MAX - 3, UINT32_MAX});
     if (plan.structured)
       choice.stride = oneOf<uint64_t>({0, 4, 16, 64, 4096, 16380});
-  } else if (plan.holdsIndices && below(2) == 0) {
-    choice.fill = oneOf({Fill::Random, Fill::Zero, plan.fill});
+  } else if (below(plan.holdsIndices ? 2 : 6) == 0) {
+    choice.fill = oneOf({Fill::Random, Fill::Zero, plan.fill, plan.smallFill});
   } else {
     choice.shift =
         oneOf<int64_t>({-16, -16, -64, -256, -4096, -4, 1, 2, 4, 8, INT32_MIN, INT32_MAX - 63});
@@ -197,6 +197,13 @@ void Proposer::varyGrid(Draft &draft) {
 
 Draft Proposer::vary(Draft draft) {
   draft.seed = below(1 << 16);
+  // Many kernels do their work only if several sizes fit together.
+  if (freeKnobs_.size() > 1 && below(5) == 0) {
+    for (const size_t index : freeKnobs_)
+      if (plan_.knobs[index].kind == Knob::Kind::Integer && below(3) != 0)
+        draft.values[index] = oneOf<uint64_t>({0, 1, 1, 2, 3, 4, 8, 16, 32, 64, 256});
+    return draft;
+  }
   for (uint64_t changes = 1 + below(3) / 2 + below(4) / 3; changes != 0; --changes) {
     const uint64_t choice = below(8);
     if (choice >= 3 && !freeKnobs_.empty())
@@ -209,10 +216,31 @@ Draft Proposer::vary(Draft draft) {
   return draft;
 }
 
-std::optional<Draft> Proposer::repair(Draft draft, const Rejection &rejection) {
+std::optional<Draft> Proposer::repair(Draft draft, const Rejection &rejection, bool isOrdinary) {
   if (const auto &miss = rejection.miss; miss && miss->object && miss->misalignment != 0) {
     draft.objects.resize(plan_.objects.size());
     draft.objects[*miss->object].shift -= static_cast<int64_t>(miss->misalignment);
+    return draft;
+  }
+  const auto shrink = [&](bool steering, uint64_t most) {
+    bool changed = false;
+    for (size_t index = 0; index < plan_.knobs.size(); ++index) {
+      const Knob &knob = plan_.knobs[index];
+      if (knob.kind == Knob::Kind::Integer && knob.steers == steering && !knob.pinned &&
+          draft.values[index] > most) {
+        draft.values[index] = steering ? draft.values[index] / 4 : 1 + below(most);
+        draft.laneSteps[index] = 0;
+        changed = true;
+      }
+    }
+    return changed;
+  };
+  if (rejection.kind == Rejection::Kind::TooLong && isOrdinary)
+    return shrink(true, 3) ? std::optional(draft) : std::nullopt;
+  if (rejection.kind == Rejection::Kind::Undefined && !rejection.miss && !rejection.isRace &&
+      isOrdinary && !draft.smallData) {
+    draft.smallData = true;
+    shrink(false, 15);
     return draft;
   }
   // Fewer work-items race less, and keep closer to the start of a small object.
@@ -223,7 +251,7 @@ std::optional<Draft> Proposer::repair(Draft draft, const Rejection &rejection) {
     return draft;
   }
   const Dim3 smaller{rejection.isRace || volume(draft.groupSize) <= 4 ? 1U : 4U, 1, 1};
-  if (uses_.hasBarriers() || draft.groupSize == smaller ||
+  if ((uses_.hasBarriers() && !rejection.isRace) || draft.groupSize == smaller ||
       std::ranges::count(shapes_, smaller) == 0)
     return std::nullopt;
   draft.groupSize = smaller;

@@ -14,7 +14,7 @@ public:
   /// A few choices are moved to an edge.
   Draft vary(Draft draft);
   /// A change that may get rid of the rejection, if there is one.
-  std::optional<Draft> repair(Draft draft, const Rejection &rejection);
+  std::optional<Draft> repair(Draft draft, const Rejection &rejection, bool isOrdinary);
   uint64_t below(uint64_t limit);
 
 private:

@@ -37,7 +37,7 @@ public:
     }
     for (function_ = 0; function_ < program_.functions.size(); ++function_)
       for (const Literal &literal : program_.functions[function_].literals)
-        if ((uses_.marks_[node(literal.slot)] & Steers) != 0 && literal.slot.width > 1)
+        if ((uses_.marks_[node(literal.slot)] & (Steers | Decides)) != 0 && literal.slot.width > 1)
           constants_.insert(signExtend(literal.bits, literal.slot.width));
     for (const Variable &variable : program_.variables)
       constants_.insert(variable.size);
@@ -91,9 +91,10 @@ private:
   void add(const Compare &compare) {
     for (const Slots *operand : {&compare.left, &compare.right})
       for (const Slot part : *operand)
-        link(compare.result, part, Steers);
+        link(compare.result, part, Steers | Decides);
   }
   void add(const Select &choice) {
+    mark(choice.condition, Decides);
     link(choice.result, choice.condition, Steers);
     link(choice.result, choice.ifTrue, all);
     link(choice.result, choice.ifFalse, all);

@@ -16,6 +16,7 @@ enum Use : uint16_t {
   AsBFloat = 1 << 5,
   AsFloat = 1 << 6,
   AsDouble = 1 << 7,
+  Decides = 1 << 8, ///< A select compares it.
 };
 
 class Uses {

@@ -278,6 +278,21 @@ TEST(Interpreter, FloatsAreDefiniteOnlyIfExact) {
                                      "store i8 0, p1 %p"});
 }
 
+TEST(Interpreter, BranchesThatRoundingDecidesGoBothWays) {
+  const std::string fork =
+      "%x = fdiv float 1.0, 3.0; %z = fcmp olt float %x, 0.5; br i1 %z, label %y, label %n;";
+  const std::string join = "y: br label %j; n: br label %j; j: %r = phi i32 [%a, %y], [%b, %n]";
+  expect("5", {.body = fork + join, .a = 5, .b = 5});
+  expect("?", {.body = fork + join, .a = 5, .b = 6});
+  expect("?", {.body = fork + "y: store i32 1, p1 %mine; br label %n; n:"});
+  expect("?", {.body = fork + "y: ret void; n: store i32 1, p1 %mine"});
+  expect("opaque: rounding decides", {.body = fork + "y: unreachable; n:"});
+  expect("?", {.body = "%x = fdiv float 1.0, 3.0; %z = fcmp olt float %x, 0.5; br label %l;"
+                       "l: %i = phi i32 [0, %entry], [%n, %m]; br i1 %z, label %e, label %m;"
+                       "m: %n = add i32 %i, 1; %k = icmp ult i32 %n, 3; br i1 %k, label %l, label "
+                       "%e; e: %r = add i32 %i, 0"});
+}
+
 TEST(Interpreter, OpaqueResultsNameTheirSources) {
   const Experiment experiment{.body = R"(
     %s = alloca float, addrspace(5)
