@@ -2,6 +2,7 @@
 #include "triage/report.h"
 
 #include "oracle/ir_module.h"
+#include "support/markup.h"
 #include "triage/values.h"
 
 #include <fmt/format.h>
@@ -29,14 +30,6 @@ std::string literal(std::string_view text) {
     escaped += character == '\n' ? ' ' : character;
   }
   return escaped;
-}
-
-std::string shellWord(const std::string &word) {
-  const auto isPlain = [](char character) {
-    return llvm::isAlnum(character) || StringRef("-+=_.,:/").contains(character);
-  };
-  return llvm::all_of(word, isPlain) ? word
-                                     : "'" + llvm::join(llvm::split(word, '\''), "'\\''") + "'";
 }
 
 std::string printValue(const Word &word, const llvm::Type &type, const Launch &launch) {

@@ -76,12 +76,12 @@ std::vector<std::pair<unsigned, llvm::Attribute>> attributesOf(const llvm::Funct
   return all;
 }
 
-bool applies(Instruction &instruction, const Edit &edit, const Program &program,
+bool applies(Instruction &instruction, const Edit &edit, const Specimen &specimen,
              const std::optional<Word> &value) {
-  const bool isInKernel = instruction.getFunction()->getName() == program.kernel;
+  const bool isInKernel = instruction.getFunction()->getName() == specimen.kernel;
   const bool isUsed = !instruction.use_empty() && !instruction.getType()->isTokenTy();
   const bool canBeArgument =
-      isUsed && isInKernel && instruction.getFunction()->use_empty() && (value || !program.launch);
+      isUsed && isInKernel && instruction.getFunction()->use_empty() && (value || !specimen.launch);
   switch (edit.kind) {
   case EditKind::FoldBranch:
     return instruction.isTerminator() && instruction.getNumSuccessors() > 1 &&
@@ -128,7 +128,8 @@ void dropMetadata(llvm::Module &module) {
 
 class Editor {
 public:
-  explicit Editor(Program &program) : program_(program), builder_(program.module->getContext()) {}
+  explicit Editor(Specimen &specimen)
+      : program_(specimen), builder_(specimen.module->getContext()) {}
 
   void apply(Instruction &instruction, const Edit &edit, const std::optional<Word> &value) {
     builder_.SetInsertPoint(isa<llvm::PHINode>(instruction)
@@ -291,17 +292,17 @@ private:
       program_.launch->arguments = std::move(words);
   }
 
-  Program &program_;
+  Specimen &program_;
   llvm::IRBuilder<> builder_;
   std::vector<std::pair<std::unique_ptr<llvm::Argument>, Word>> added_;
 };
 
 } // namespace
 
-std::vector<std::vector<Edit>> listEdits(const Program &program, EditKind kind,
+std::vector<std::vector<Edit>> listEdits(const Specimen &specimen, EditKind kind,
                                          const LaneValues &values) {
   std::vector<std::vector<Edit>> lists(maxChoices);
-  const std::vector<Instruction *> all = instructionsOf(*program.module);
+  const std::vector<Instruction *> all = instructionsOf(*specimen.module);
   if (kind == EditKind::DropOtherFunctions || kind == EditKind::DropMetadata)
     return {{{kind}}};
   // From the end, since an edit there may take all that it is computed from with it.
@@ -312,16 +313,16 @@ std::vector<std::vector<Edit>> listEdits(const Program &program, EditKind kind,
       for (unsigned choice = attributesOf(function).size(); choice-- > 0;)
         lists[0].push_back({kind, position, choice});
     for (unsigned choice = 0; choice < maxChoices; ++choice)
-      if (applies(instruction, {kind, position, choice}, program, values[position]))
+      if (applies(instruction, {kind, position, choice}, specimen, values[position]))
         lists[choice].push_back({kind, position, choice});
   }
   std::erase_if(lists, [](const std::vector<Edit> &list) { return list.empty(); });
   return lists;
 }
 
-std::optional<Program> applyEdits(const Program &program, std::span<const Edit> edits,
-                                  const LaneValues &values) {
-  Program copy{llvm::CloneModule(*program.module), program.kernel, program.launch};
+std::optional<Specimen> applyEdits(const Specimen &specimen, std::span<const Edit> edits,
+                                   const LaneValues &values) {
+  Specimen copy{llvm::CloneModule(*specimen.module), specimen.kernel, specimen.launch};
   llvm::Module &module = *copy.module;
   const std::vector<Instruction *> all = instructionsOf(module);
   const std::vector<llvm::WeakVH> alive(all.begin(), all.end());

@@ -41,7 +41,7 @@ struct Edit {
 };
 
 /// A module with its kernel's launch, which edits keep in step. A crash needs no launch.
-struct Program {
+struct Specimen {
   std::unique_ptr<llvm::Module> module;
   std::string kernel;
   std::optional<Launch> launch;
@@ -50,13 +50,13 @@ struct Program {
 using LaneValues = std::vector<std::optional<Word>>;
 
 /// Lists in which the edits, of one kind and choice each, may be applied together.
-std::vector<std::vector<Edit>> listEdits(const Program &program, EditKind kind,
+std::vector<std::vector<Edit>> listEdits(const Specimen &specimen, EditKind kind,
                                          const LaneValues &values);
 
 /// A copy with the edits made, and without the code and the arguments that they leave unused.
 /// Nothing if that is not valid IR.
-std::optional<Program> applyEdits(const Program &program, std::span<const Edit> edits,
-                                  const LaneValues &values);
+std::optional<Specimen> applyEdits(const Specimen &specimen, std::span<const Edit> edits,
+                                   const LaneValues &values);
 
 /// Less is simpler.
 using Complexity = std::array<size_t, 3>;

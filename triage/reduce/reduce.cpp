@@ -42,7 +42,7 @@ struct CountedLlc final : Compiler {
 
 struct Candidate {
   Edits edits; ///< Beyond those that are accepted already.
-  Program program;
+  Specimen specimen;
   Complexity complexity;
   /// A copy whose names are its own, so that it can share a module.
   std::unique_ptr<llvm::Module> renamed;
@@ -92,18 +92,18 @@ private:
     return complexityOf(*current_.module, printModule(*current_.module).size());
   }
 
-  /// Compiles the program alone and, if it still fails, makes it the best so far.
-  bool confirm(const Program &program, const CompileOptions &options) {
-    Case alone = makeCase(printForRelease(*llvm::CloneModule(*program.module), llc_.majorVersion()),
-                          options, {});
-    if (program.launch)
-      alone.launches = {*program.launch};
+  /// Compiles the specimen alone and, if it still fails, makes it the best so far.
+  bool confirm(const Specimen &specimen, const CompileOptions &options) {
+    Case alone = makeCase(
+        printForRelease(*llvm::CloneModule(*specimen.module), llc_.majorVersion()), options, {});
+    if (specimen.launch)
+      alone.launches = {*specimen.launch};
     CompileResult compiled = llc_.compile(alone.ir, options);
     const Attempt attempt = suspect_.inResult(alone, compiled, false);
     if (!isKept(attempt))
       return false;
     best_ = std::move(alone);
-    current_ = {llvm::CloneModule(*program.module), program.kernel, program.launch};
+    current_ = {llvm::CloneModule(*specimen.module), specimen.kernel, specimen.launch};
     values_.assign(instructionsOf(*current_.module).size(), std::nullopt);
     if (isCrash())
       return true;
@@ -155,7 +155,7 @@ private:
       if (index >= lists.size())
         return;
       const std::set<size_t> seenBefore = seen_;
-      const std::optional<Program> smaller = applySome(lists[index]);
+      const std::optional<Specimen> smaller = applySome(lists[index]);
       if (smaller && !confirm(*smaller, best_.options()) && std::exchange(sharesModules_, false)) {
         seen_ = seenBefore;
         --index;
@@ -163,10 +163,10 @@ private:
     }
   }
 
-  /// The program with as many of the edits as keep it failing; nothing if none do.
-  std::optional<Program> applySome(const Edits &edits) {
+  /// The specimen with as many of the edits as keep it failing; nothing if none do.
+  std::optional<Specimen> applySome(const Edits &edits) {
     Edits accepted;
-    std::optional<Program> result;
+    std::optional<Specimen> result;
     Complexity complexity = complexityNow();
     std::deque<Edits> queue = {edits};
     while (!queue.empty() && !llc_.budget.isSpent()) {
@@ -182,7 +182,7 @@ private:
         } else if (std::exchange(isFirst, false)) {
           llvm::append_range(accepted, candidate.edits);
           complexity = candidate.complexity;
-          result = std::move(candidate.program);
+          result = std::move(candidate.specimen);
         } else {
           llvm::append_range(alsoGood, candidate.edits);
         }
@@ -228,17 +228,17 @@ private:
   std::optional<Candidate> prepare(Edits all, const Edits &edits, const Complexity &toBeat,
                                    size_t slot) {
     llvm::append_range(all, edits);
-    std::optional<Program> program =
+    std::optional<Specimen> specimen =
         edits.empty() ? std::nullopt : applyEdits(current_, all, values_);
-    if (!program)
+    if (!specimen)
       return std::nullopt;
-    const std::string text = printModule(*program->module);
-    Candidate candidate{edits, std::move(*program)};
-    candidate.complexity = complexityOf(*candidate.program.module, text.size());
+    const std::string text = printModule(*specimen->module);
+    Candidate candidate{edits, std::move(*specimen)};
+    candidate.complexity = complexityOf(*candidate.specimen.module, text.size());
     if (candidate.complexity >= toBeat || !seen_.insert(std::hash<std::string>()(text)).second)
       return std::nullopt;
 
-    candidate.renamed = llvm::CloneModule(*candidate.program.module);
+    candidate.renamed = llvm::CloneModule(*candidate.specimen.module);
     const llvm::Function &function = *candidate.renamed->getFunction(current_.kernel);
     if (sharesModules_)
       for (llvm::GlobalValue &global : candidate.renamed->global_values())
@@ -249,7 +249,7 @@ private:
       return candidate;
     const Kernel &kernel = candidate.kernel.emplace(function, target());
     // An edit that puts in one lane's value suits a launch of one lane.
-    std::vector<Launch> launches = {*candidate.program.launch};
+    std::vector<Launch> launches = {*candidate.specimen.launch};
     if (launches[0].groupSize != Dim3{1, 1, 1})
       launches.emplace_back(Launch(launches[0])).groupSize = {1, 1, 1};
     candidate.trials = validTrials(kernel, launches);
@@ -283,9 +283,9 @@ private:
         Candidate &candidate = batch[index];
         candidate.attempt = suspect_.inCode(*candidate.kernel, candidate.trials, **code);
         // The trial's stack grant is this candidate's own.
-        candidate.attempt.launch.dynamicStackBytes = candidate.program.launch->dynamicStackBytes;
+        candidate.attempt.launch.dynamicStackBytes = candidate.specimen.launch->dynamicStackBytes;
         candidate.attempt.launch.kernel = current_.kernel;
-        candidate.program.launch = candidate.attempt.launch;
+        candidate.specimen.launch = candidate.attempt.launch;
       }
     }
   }
@@ -294,7 +294,7 @@ private:
   CountedLlc llc_;
   IrModule parsed_; ///< Owns the context of all other modules.
   Case best_;
-  Program current_;
+  Specimen current_;
   Code code_;
   LaneValues values_;
   std::set<size_t> seen_; ///< Hashes of the candidates that were tried.
