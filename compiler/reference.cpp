@@ -28,10 +28,14 @@ unsigned ReferenceCompiler::majorVersion() const { return LLVM_VERSION_MAJOR; }
 CompileResult ReferenceCompiler::compile(std::string_view ir, const CompileOptions &options) const {
   try {
     const IrModule module(ir, options.target);
-    return codeOf(selectModule(module.module(), options.target, options_), options.target);
+    return compile(module.module(), options.target);
   } catch (const InputError &error) {
     return std::unexpected(CompileFailure{Kind::Unreadable, error.what()});
   }
+}
+
+CompileResult ReferenceCompiler::compile(const llvm::Module &module, const Target &target) const {
+  return codeOf(selectModule(module, target, options_), target);
 }
 
 CompileResult ReferenceCompiler::compile(const llvm::Function &kernel, const Target &target,

@@ -28,6 +28,15 @@ bool isSupported(Feature feature, const GeneratorOptions &options) {
          (row.inReference || !options.referenceOnly);
 }
 
+Target inAnyMode(Target target, Choices &choices) {
+  using enum Generation;
+  if (choices.chance(policy::otherMode) && target.isIn(GenerationSet::between(Gfx10_1, Gfx12)))
+    target = target.withFeatures("+wavefrontsize64");
+  if (choices.chance(policy::otherMode) && !target.flatScratch && target.isIn(GenerationSet::from(Gfx9)))
+    target = target.withFeatures("+enable-flat-scratch");
+  return target;
+}
+
 class KernelWriter {
 public:
   KernelWriter(const Choices &choices, const GeneratorOptions &options, std::string name)
@@ -222,14 +231,16 @@ GeneratedKernel generateKernel(std::span<const uint8_t> bytes, const GeneratorOp
 
 Target targetChosenBy(std::span<const uint8_t> bytes) {
   Choices choices(0, bytes.first(std::min(targetBytes, bytes.size())));
-  Target target = representativeOf(choices.pick(amdgcnGenerations()));
-  using enum Generation;
-  if (choices.chance(policy::otherMode) && target.isIn(GenerationSet::between(Gfx10_1, Gfx12)))
-    target = target.withFeatures("+wavefrontsize64");
-  if (choices.chance(policy::otherMode) && !target.flatScratch &&
-      target.isIn(GenerationSet::from(Gfx9)))
-    target = target.withFeatures("+enable-flat-scratch");
-  return target;
+  return inAnyMode(representativeOf(choices.pick(amdgcnGenerations())), choices);
+}
+
+Target chooseTarget(Generation generation, uint64_t seed) {
+  std::vector<Target> targets;
+  for (const std::string_view cpu : allCpus())
+    if (Target target = Target::parse(cpu); target.generation == generation)
+      targets.push_back(std::move(target));
+  Choices choices(seed);
+  return inAnyMode(choices.pick(targets), choices);
 }
 
 std::string joinKernels(std::span<const GeneratedKernel> kernels, const GeneratorOptions &options) {

@@ -45,6 +45,8 @@ GeneratedKernel generateKernel(std::span<const uint8_t> bytes, const GeneratorOp
                                std::string name);
 /// The target for which the libFuzzer targets generate from these bytes.
 Target targetChosenBy(std::span<const uint8_t> bytes);
+/// Any GPU of the generation, with either wave size and either kind of scratch where it has both.
+Target chooseTarget(Generation generation, uint64_t seed);
 
 /// A module that llc reads. The kernels' names must differ, and none may contain a dot.
 std::string joinKernels(std::span<const GeneratedKernel> kernels, const GeneratorOptions &options);

@@ -33,6 +33,14 @@ endfunction()
 
 set(root ${PROJECT_SOURCE_DIR})
 
+file(GLOB_RECURSE reference_sources CONFIGURE_DEPENDS ${root}/selector/*.cpp ${root}/fuzz/generator/*.cpp)
+list(FILTER reference_sources EXCLUDE REGEX "/(tests|examples|benchmarks)/[^/]*$|trial_run.cpp$")
+addrfuzz_fuzzer(reference COUNTS ${reference_sources} USES addrfuzz_fuzz)
+addrfuzz_fuzzer_test(reference 600 ${root}/corpus/seeds)
+
+add_executable(addrfuzz_reference_check reference_check.cpp)
+target_link_libraries(addrfuzz_reference_check PRIVATE addrfuzz_fuzz)
+
 file(GLOB case_sources CONFIGURE_DEPENDS ${root}/oracle/case/*.cpp)
 addrfuzz_fuzzer(case COUNTS ${case_sources} USES addrfuzz_oracle)
 addrfuzz_fuzzer_test(case 20000 ${CMAKE_CURRENT_BINARY_DIR}/case-seeds)
@@ -63,5 +71,6 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
 
   add_executable(addrfuzz_llvm_coverage llvm_coverage.cpp)
   target_link_libraries(addrfuzz_llvm_coverage PRIVATE addrfuzz_linked_llvm)
-  set_target_properties(addrfuzz_llvm_coverage PROPERTIES LINKS_STATIC_LLVM ON)
+  addrfuzz_fuzzer(llvm USES addrfuzz_linked_llvm)
+  set_target_properties(addrfuzz_llvm_coverage addrfuzz_llvm_fuzzer PROPERTIES LINKS_STATIC_LLVM ON)
 endif()
