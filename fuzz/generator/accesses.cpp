@@ -250,8 +250,7 @@ void copyToLds(Draft &draft, const Site &site, Object &lds, const Linear &target
   // The immediate counts for both addresses.
   Site source = site;
   uint64_t immediate = constantWithin(draft.choices, target, 2047, site.type.bytes);
-  if (site.route.via == Via::Buffer &&
-      !(site.offset - immediate).liesIn(0, site.route.object->size))
+  if (const Object &from = *site.route.object; from.recordBytes != 0 || !(site.offset - immediate).liesIn(0, from.size))
     immediate = 0;
   source.offset = site.offset - immediate;
   Recipe recipe = newRecipe(draft, site.type.bytes);

@@ -32,7 +32,8 @@ Target inAnyMode(Target target, Choices &choices) {
   using enum Generation;
   if (choices.chance(policy::otherMode) && target.isIn(GenerationSet::between(Gfx10_1, Gfx12)))
     target = target.withFeatures("+wavefrontsize64");
-  if (choices.chance(policy::otherMode) && !target.flatScratch && target.isIn(GenerationSet::from(Gfx9)))
+  if (choices.chance(policy::otherMode) && !target.flatScratch &&
+      target.isIn(GenerationSet::from(Gfx9)))
     target = target.withFeatures("+enable-flat-scratch");
   return target;
 }

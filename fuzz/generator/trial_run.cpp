@@ -5,7 +5,6 @@
 #include "oracle/ir_module.h"
 #include "oracle/judge.h"
 
-
 #include <fmt/core.h>
 
 namespace addrfuzz {

@@ -1,6 +1,6 @@
 // libFuzzer target: the linked LLVM back end's code must agree with the interpreter. It is guided
-// by the blocks of LLVM's address selection and by the forms in the emitted code, and also by LLVM's
-// own counters if it was built with sanitizer coverage.
+// by the blocks of LLVM's address selection and by the forms in the emitted code, and also by
+// LLVM's own counters if it was built with sanitizer coverage.
 #include "fuzz/campaign/modes.h"
 #include "fuzz/targets/block_coverage.h"
 #include "fuzz/targets/linked_llvm.h"
@@ -32,11 +32,14 @@ void noteForms(const Code &code, const CompileOptions &options) {
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   // Here, not in LLVMFuzzerInitialize: these signal handlers must come after libFuzzer's.
   static const LinkedLlvm llvm;
-  [[maybe_unused]] static const auto blocks = watchAddressSelection({counters.data(), blockCounters});
+  [[maybe_unused]] static const auto blocks =
+      watchAddressSelection({counters.data(), blockCounters});
 
-  const GeneratorOptions options{.target = targetChosenBy({data, size}), .llvmVersion = llvm.majorVersion()};
+  const GeneratorOptions options{.target = targetChosenBy({data, size}),
+                                 .llvmVersion = llvm.majorVersion()};
   // The last byte, which the generator seldom reads, chooses the selector.
-  const CompileOptions settings{options.target, size > 0 && data[size - 1] % 2 == 1 ? Isel::GlobalIsel : Isel::SelectionDag};
+  const CompileOptions settings{
+      options.target, size > 0 && data[size - 1] % 2 == 1 ? Isel::GlobalIsel : Isel::SelectionDag};
   const GeneratedKernel kernel = generateKernel({data, size}, options, "k");
   const auto compile = [&](std::string_view ir, const llvm::Module &) {
     CompileResult result = llvm.compile(ir, settings);

@@ -16,17 +16,22 @@ namespace {
 namespace cl = llvm::cl;
 
 cl::OptionCategory category("Options");
-cl::opt<uint64_t> kernelCount("kernels", cl::init(1000), cl::desc("For each generation"), cl::cat(category));
-cl::opt<uint64_t> runSeed("seed", cl::desc("The same seed gives the same kernels"), cl::cat(category));
-cl::opt<std::string> onlyCpu("mcpu", cl::desc("One GPU, instead of all of each generation"), cl::cat(category));
-cl::opt<unsigned> jobs("jobs", cl::init(usableCores()), cl::desc("Threads"), cl::cat(category));
+cl::opt<uint64_t> kernelCount("kernels", cl::init(1000), cl::desc("For each generation"),
+                              cl::cat(category));
+cl::opt<uint64_t> runSeed("seed", cl::desc("The same seed gives the same kernels"),
+                          cl::cat(category));
+cl::opt<std::string> onlyCpu("mcpu", cl::desc("One GPU, instead of all of each generation"),
+                             cl::cat(category));
+cl::opt<unsigned> jobs("jobs", cl::init(allowedCores()), cl::desc("Threads"), cl::cat(category));
 cl::opt<bool> singleAccess("single-access", cl::desc("One access a kernel"), cl::cat(category));
 
 constexpr uint64_t batchSize = 16;
 
 TrialRun checkBatch(Generation generation, uint64_t batch) {
-  const uint64_t seed = mixBits(mixBits(runSeed) + static_cast<uint64_t>(generation)) + batch * batchSize;
-  const GeneratorOptions options{.target = onlyCpu.empty() ? chooseTarget(generation, seed) : Target::parse(onlyCpu),
+  const uint64_t seed =
+      mixBits(mixBits(runSeed) + static_cast<uint64_t>(generation)) + batch * batchSize;
+  const GeneratorOptions options{.target = onlyCpu.empty() ? chooseTarget(generation, seed)
+                                                           : Target::parse(onlyCpu),
                                  .referenceOnly = true,
                                  .singleAccess = singleAccess};
   std::vector<GeneratedKernel> kernels;
@@ -60,9 +65,11 @@ bool checkGeneration(Generation generation, bool &printsCase) {
         fmt::print("{}", failure);
     }
   });
-  fmt::print(stderr, "{}: {} kernels, {} failed, {} inconclusive, {} launches wasted, {:.0f} accesses a CPU second\n",
-             nameOf(generation), kernelCount.getValue(), failures, inconclusive, total.wastedLaunches,
-             1.0 * total.accesses * CLOCKS_PER_SEC / (std::clock() - start));
+  fmt::print(stderr,
+             "{}: {} kernels, {} failed, {} inconclusive, {} launches wasted, {:.0f} accesses a "
+             "CPU second\n",
+             nameOf(generation), kernelCount.getValue(), failures, inconclusive,
+             total.wastedLaunches, 1.0 * total.accesses * CLOCKS_PER_SEC / (std::clock() - start));
   return failures == 0 && inconclusive * 100 < kernelCount;
 }
 
@@ -72,9 +79,10 @@ bool checkGeneration(Generation generation, bool &printsCase) {
 int main(int argc, char **argv) try {
   using namespace addrfuzz;
   cl::HideUnrelatedOptions(category);
-  cl::ParseCommandLineOptions(argc, argv,
-                              "Checks the reference selector against the interpreter. Exits 1 if a kernel "
-                              "fails, or if 1% of a generation's are inconclusive.\n");
+  cl::ParseCommandLineOptions(
+      argc, argv,
+      "Checks the reference selector against the interpreter. Exits 1 if a kernel "
+      "fails, or if 1% of a generation's are inconclusive.\n");
   bool allWell = true, printsCase = true;
   for (const Generation generation : amdgcnGenerations())
     if (onlyCpu.empty() || Target::parse(onlyCpu).generation == generation)

@@ -1,0 +1,188 @@
+#include "compiler/llc.h"
+#include "fuzz/generator/generator.h"
+#include "fuzz/generator/policy.h"
+#include "fuzz/generator/trial_run.h"
+#include "oracle/case.h"
+#include "oracle/ir_module.h"
+#include "oracle/judge.h"
+#include "support/hash.h"
+#include "support/input_error.h"
+
+#include <gtest/gtest.h>
+
+#include <set>
+
+namespace addrfuzz {
+namespace {
+
+std::vector<GeneratedKernel> generate(uint64_t firstSeed, unsigned count,
+                                      const GeneratorOptions &options) {
+  std::vector<GeneratedKernel> kernels;
+  kernels.reserve(count);
+  for (uint64_t seed = firstSeed; seed < firstSeed + count; ++seed)
+    kernels.push_back(generateKernel(seed, options, "k" + std::to_string(seed)));
+  return kernels;
+}
+
+/// Expects every launch to be valid, and gives the families of the accesses.
+std::set<Family> interpret(std::span<const GeneratedKernel> kernels,
+                           const GeneratorOptions &options) {
+  const IrModule module(joinKernels(kernels, options), options.target);
+  std::set<Family> families;
+  for (const GeneratedKernel &generated : kernels) {
+    const Kernel kernel(*module.function(generated.name), options.target);
+    EXPECT_GE(generated.accesses, 1U);
+    EXPECT_GE(kernel.accesses().size(), generated.accesses);
+    EXPECT_EQ(generated.launches.size(), options.launches);
+    for (const Access &access : kernel.accesses())
+      families.insert(access.family);
+    for (const Launch &launch : generated.launches)
+      if (const auto trial = prepareTrial(kernel, launch); !trial)
+        ADD_FAILURE() << options.target.id() << " " << generated.name << ": " << trial.error().reason;
+  }
+  return families;
+}
+
+TEST(Generator, GivesValidLaunchesAndUsesEveryFeature) {
+  FeatureSet used;
+  uint64_t seed = 0;
+  for (const Generation generation : amdgcnGenerations())
+    for (unsigned variant = 0; variant < 3; ++variant, seed += 40) {
+      const GeneratorOptions options{.target = chooseTarget(generation, variant)};
+      const std::vector<GeneratedKernel> kernels = generate(seed, 40, options);
+      interpret(kernels, options);
+      for (const GeneratedKernel &kernel : kernels)
+        used |= kernel.features;
+    }
+  for (size_t feature = 0; feature < featureCount; ++feature)
+    EXPECT_TRUE(used[feature]) << nameOf(static_cast<Feature>(feature));
+}
+
+TEST(Generator, StaysValidWithEveryFeatureOn) {
+  for (const Generation generation : amdgcnGenerations()) {
+    GeneratorOptions options{.target = representativeOf(generation)};
+    options.weights.fill(100);
+    interpret(generate(100 * static_cast<unsigned>(generation), 8, options), options);
+  }
+}
+
+TEST(Generator, TakesAnyBytes) {
+  for (unsigned input = 0; input < 200; ++input) {
+    // Runs of one value take every decision the same way, which no seed does.
+    std::vector<uint8_t> bytes(input % 5 * 200, input % 2 == 0 ? 0 : 0xff);
+    for (size_t at = 0; at < bytes.size(); at += 1 + input % 7 * 5)
+      bytes[at] = mixBits(input * 1000 + at);
+    const GeneratorOptions options{.target = targetChosenBy(bytes)};
+    const GeneratedKernel kernel = generateKernel(bytes, options, "k");
+    interpret({&kernel, 1}, options);
+  }
+}
+
+TEST(Generator, RepeatsItself) {
+  const GeneratorOptions options{.target = Target::parse("gfx942")};
+  const GeneratedKernel first = generateKernel(7, options, "k"),
+                        again = generateKernel(7, options, "k");
+  EXPECT_EQ(first.text, again.text);
+  EXPECT_EQ(first.launches, again.launches);
+  EXPECT_NE(first.text, generateKernel(8, options, "k").text);
+}
+
+TEST(Generator, KeepsToTheFamiliesAskedFor) {
+  for (const Family family : availableFamilies({.target = Target::parse("gfx1030")})) {
+    GeneratorOptions options{.target = Target::parse("gfx1030"), .families = {family}};
+    // These bring accesses of other families with them.
+    for (const Feature feature :
+         {Feature::LoadedValues, Feature::StoredPointers, Feature::LdsCopies, Feature::Casts})
+      options.weights[static_cast<size_t>(feature)] = 0;
+    std::set<Family> found = interpret(generate(0, 12, options), options);
+    EXPECT_TRUE(found.contains(family)) << nameOf(family);
+    found.erase(Family::Global); // The output.
+    found.erase(family);
+    // A private pointer may be chosen among static and dynamic objects.
+    if (family == Family::Stack)
+      found.erase(Family::Scratch);
+    EXPECT_TRUE(found.empty()) << nameOf(family) << " gave " << nameOf(*found.begin());
+  }
+}
+
+TEST(Generator, LeavesOutWhatTheTargetOrTheReleaseLacks) {
+  const GeneratorOptions oldGpu{.target = Target::parse("gfx600"), .families = {Family::Flat}};
+  EXPECT_TRUE(availableFamilies(oldGpu).empty());
+  EXPECT_THROW(generateKernel(0, oldGpu, "k"), InputError);
+  const GeneratorOptions oldLlc{.target = Target::parse("gfx900"),
+                                .families = {Family::FatPtr, Family::Ds},
+                                .llvmVersion = 18};
+  EXPECT_EQ(availableFamilies(oldLlc), std::vector{Family::Ds});
+}
+
+TEST(Generator, MakesSingleAccesses) {
+  const GeneratorOptions options{.target = Target::parse("gfx1200"), .singleAccess = true};
+  const std::vector<GeneratedKernel> kernels = generate(0, 100, options);
+  interpret(kernels, options);
+  // LDS and private memory must be written before they are read.
+  for (const GeneratedKernel &kernel : kernels)
+    EXPECT_LE(kernel.accesses,
+              kernel.text.contains("addrspace(3) global") || kernel.text.contains("alloca") ? 2U
+                                                                                            : 1U);
+}
+
+TEST(Generator, WritesEachReleasesDialect) {
+  for (const char *path : {"llc-15", "llc-16", "llc-19", "llc-22"}) {
+    const Llc llc(path);
+    const GeneratorOptions options{.target = Target::parse("gfx1030"),
+                                   .llvmVersion = llc.majorVersion()};
+    const ProcessResult result =
+        llc.run({"-mcpu=gfx1030", "-stop-before=pre-isel-intrinsic-lowering", "-o", "/dev/null"},
+                joinKernels(generate(0, 150, options), options));
+    EXPECT_TRUE(result.succeeded()) << path << ": " << result.errors.substr(0, 500);
+  }
+}
+
+TEST(Generator, VariesTheCompilePlan) {
+  std::set<std::string> levels, pipelines;
+  for (uint64_t seed = 0; seed < 300; ++seed) {
+    const CompilePlan plan = chooseCompilePlan(seed);
+    levels.insert(plan.llcFlags.empty() ? "" : plan.llcFlags.front());
+    pipelines.insert(plan.optPipeline);
+  }
+  EXPECT_EQ(levels, (std::set<std::string>{"", "-O0", "-O1", "-O3"}));
+  EXPECT_EQ(pipelines.size(), std::size(policy::pipelines));
+}
+
+TEST(TrialRun, PrintsWrongCodeAsACaseThatFailsAgain) {
+  const GeneratorOptions options{
+      .target = Target::parse("gfx1100"), .families = {Family::Global}, .referenceOnly = true};
+  const std::vector<GeneratedKernel> kernels = generate(0, 4, options);
+  TrialRun right;
+  runReferenceTrials(kernels, options, right);
+  EXPECT_EQ(right.kernels, kernels.size());
+  EXPECT_TRUE(right.failures.empty());
+
+  // Each kernel's code stores its output one byte too far on.
+  const Llc llc("llc-22");
+  const auto compileWrongly = [&](std::string_view ir, const llvm::Module &) {
+    std::string text(ir);
+    const std::string entry = "entry:\n", output = "(1) %a0, i32";
+    for (size_t at = 0; (at = text.find(entry, at)) != std::string::npos; ++at)
+      text.insert(at + entry.size(), "%off = getelementptr i8, ptr addrspace(1) %a0, i64 1\n");
+    for (size_t at = 0; (at = text.find(output, at)) != std::string::npos; ++at)
+      if (text.rfind("getelementptr", at) > text.rfind('\n', at))
+        text.replace(at, output.size(), "(1) %off, i32");
+    return llc.compile(text, {options.target});
+  };
+  TrialRun wrong;
+  runTrials(kernels, options, Isel::SelectionDag, compileWrongly, wrong);
+  ASSERT_FALSE(wrong.failures.empty());
+  const Case printed = parseCase(wrong.failures.front());
+  ASSERT_EQ(printed.launches.size(), 1U);
+  EXPECT_EQ(printed.target, options.target);
+  const IrModule module(printed.ir, options.target);
+  const Kernel kernel(*module.function(printed.launches[0].kernel), options.target);
+  const auto code =
+      loadMachineCode(compileWrongly(printed.ir, module.module()).value(), options.target);
+  EXPECT_EQ(judge(kernel, prepareTrial(kernel, printed.launches[0]).value(), *code.value()).verdict,
+            Verdict::Miscompile);
+}
+
+} // namespace
+} // namespace addrfuzz
