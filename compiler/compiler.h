@@ -35,6 +35,8 @@ public:
   virtual std::string name() const = 0;
   /// The LLVM release whose IR it reads.
   virtual unsigned majorVersion() const = 0;
+  /// False if the choice of selector means nothing to it.
+  virtual bool hasSelectors() const { return true; }
   virtual CompileResult compile(std::string_view ir, const CompileOptions &options) const = 0;
 };
 

@@ -14,6 +14,7 @@ public:
 
   std::string name() const override { return name_; }
   unsigned majorVersion() const override;
+  bool hasSelectors() const override { return false; }
   CompileResult compile(std::string_view, const CompileOptions &) const override { return code_; }
 
   /// The GPU and wave size that the code says it is for.

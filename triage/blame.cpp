@@ -9,7 +9,7 @@
 
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Config/llvm-config.h>
+#include <llvm/IR/Module.h>
 
 namespace addrfuzz {
 namespace {
@@ -121,7 +121,11 @@ private:
 
   std::optional<IrModule> parse(const Dump &dump) const {
     try {
-      return IrModule(dump.ir, *case_.target);
+      IrModule module(dump.ir, *case_.target);
+      // The interpreter places LDS itself, so the addresses that llc has chosen are set aside.
+      for (llvm::GlobalVariable &variable : module.module().globals())
+        variable.eraseMetadata(llvm::LLVMContext::MD_absolute_symbol);
+      return module;
     } catch (const InputError &) {
       return std::nullopt;
     }
@@ -143,9 +147,10 @@ private:
       const std::string change = module ? changeOfMeaning(*module, dump.pass, code) : "";
       if (!change.empty())
         return Blame{dump.pass, change + doubt, true, avoidingFlags(dump.pass)};
-      doubt = judgedLastDump_
-                  ? ""
-                  : fmt::format(" (the IR before it, after {}, could not be judged)", dump.pass);
+      if (judgedLastDump_)
+        doubt.clear();
+      else if (doubt.empty())
+        doubt = fmt::format(" (but from {} on, the IR before it could not be judged)", dump.pass);
     }
     return std::nullopt;
   }
@@ -174,9 +179,10 @@ private:
     }
   }
 
-  /// Late passes know the target, and may widen a load past its object without harm.
+  /// Passes that know the target may rely on its layouts, or widen a load past its object.
   bool isToBlameForUndefined(const std::string &pass) {
-    if (std::exchange(sawUndefined_, true))
+    if (std::exchange(sawUndefined_, true) || pass.contains("lds") ||
+        pass.contains("kernel-arguments"))
       return false;
     return llvm::is_contained(optional_, pass) ? !avoidingFlags(pass).empty()
                                                : suspect_.kind.rule.empty();
@@ -214,6 +220,13 @@ private:
         pass.contains("isel") || pass == "instruction-select" || pass == "irtranslator";
     if (selects || isIrPass(pass))
       return unknown(fmt::format("it shows only once {} optimises", pass), {limit(good)});
+    // Private addresses are finished only when the frame is laid out, which cannot be switched off.
+    const auto frameLowering = std::ranges::find(dumps_, "prologepilog", &Dump::pass);
+    if (llvm::is_contained({Family::Scratch, Family::Stack}, suspect_.kind.family) &&
+        std::ranges::find(dumps_, pass, &Dump::pass) < frameLowering)
+      return unknown(
+          fmt::format("it needs {}, which may only expose a fault in frame lowering", pass),
+          {limit(good)});
     std::vector<std::string> flags =
         llc_.majorVersion() >= 22 ? avoidingFlags(pass) : std::vector{limit(good)};
     if (flags.empty())

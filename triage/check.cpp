@@ -79,7 +79,8 @@ struct Subject {
   KernelResult blankResult(const Build &build) const {
     KernelResult result{.kernel = kernel.signature().name,
                         .compiler = build.compiler->name(),
-                        .options = build.options};
+                        .options = build.options,
+                        .hasSelectors = build.compiler->hasSelectors()};
     result.accesses = kernel.accesses().size();
     for (const Parameter &parameter : kernel.signature().parameters)
       result.parameters.push_back(fmt::format("{} %{}", parameter.type, parameter.name));

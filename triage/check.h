@@ -19,7 +19,9 @@ struct CheckOptions {
   std::vector<std::string> kernels; ///< If empty, all.
   Pins pins;
   Profiles profiles;
-  uint64_t solverSteps = defaultSolverSteps; ///< 0 leaves the solver out.
+  /// For each result; 0 leaves the solver out. The default is some tenths of a second's worth,
+  /// since most real kernels spend all of it.
+  uint64_t solverSteps = 1'500'000;
   unsigned jobs = 1;
 };
 
@@ -33,6 +35,7 @@ Change changeBetween(Verdict base, Verdict now);
 struct KernelResult {
   std::string kernel, compiler;
   CompileOptions options;
+  bool hasSelectors = true;
   Judgement judgement;                   ///< Its verdict is the result's, `crash` included.
   std::optional<Launch> witness;         ///< The launch that shows the finding.
   std::optional<CompileFailure> failure; ///< If there is no code.

@@ -71,7 +71,9 @@ std::string describeCrash(const CompileFailure &failure) {
 std::string headline(const KernelResult &result) {
   std::string text = fmt::format("{}: @{} on {}", nameOf(result.verdict()), result.kernel,
                                  result.options.target.id());
-  text += fmt::format(" ({}, {}", result.compiler, nameOf(result.options.isel));
+  text += " (" + result.compiler;
+  if (result.hasSelectors)
+    text += fmt::format(", {}", nameOf(result.options.isel));
   for (const std::string &flag : result.options.flags)
     text += " " + flag;
   text += ")";

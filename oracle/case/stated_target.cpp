@@ -186,7 +186,10 @@ Target Case::resolve(Target wanted) const {
                     fixed.waveSize != askedWaveSize))
     throw InputError(fmt::format("{}: the IR has the features {}, which conflict with {}", name,
                                  fixedFeatures, wanted.id()));
-  wanted = wanted.withFeatures(fixedFeatures);
+  // clang names the wave size even where it is the GPU's own, which would only clutter the id.
+  for (const StringRef feature : llvm::split(fixedFeatures, ','))
+    if (!feature.contains("wavefrontsize") || fixed.waveSize != askedWaveSize)
+      wanted = wanted.withFeatures(feature);
   const bool lacksHsa = wanted.generation == Generation::Gfx6;
   if (os && wanted.isIn(allAmdgcn) && !(lacksHsa && os == Os::AmdHsa))
     wanted.os = *os;
