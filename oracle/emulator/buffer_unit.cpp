@@ -29,7 +29,7 @@ public:
         buffer_(readDescriptor(wave, instruction.operands[vaddr + 1])),
         indexed_(instruction.has("idxen")), addr64_(instruction.has("addr64")),
         soffset_(zext(wave.read(instruction.operands[vaddr + 2], 32), 64)),
-        immediate_(u64(instruction.numberOf("offset"))) {
+        immediate_(wave.immediate(instruction.numberOf("offset"))) {
     const Operand &registers = instruction.operands[vaddr];
     const auto dword = [&](unsigned position) {
       return zext(wave.readDword(registers, position), 64);
@@ -218,6 +218,8 @@ Action bufferAction(const Instruction &instruction) {
   const DataOperands registers{returns ? instruction.operands.data() : nullptr,
                                instruction.operands.data()};
   return [=, &instruction](Wave &wave) {
+    if (transfer->bytes == 12 && wave.isIn({Gfx6}))
+      return wave.runAway("gfx6 has no buffer instruction for three dwords");
     const BufferAccess access(wave, instruction, *transfer, toLds ? 0 : 1);
     const bool isScratch = access.isScratch();
     const Family family = isScratch                   ? Family::Scratch

@@ -24,7 +24,7 @@ Place gdsPlace(Wave &wave, const Value &offset, const Value &active) {
 
 Place dsPlace(Wave &wave, const Instruction &instruction, const Value &base, int64_t offset,
               unsigned bytes, bool isPair) {
-  Value address = base + offset;
+  Value address = base + trunc(wave.immediate(offset), 32);
   address =
       addressWidth.choose(wave, {{"32-bit", address}, {"16-bit", address & 0xffff}}, "32-bit");
   const Rule &rounding = isPair && pairAlignment.appliesTo(wave) ? pairAlignment : alignment;
@@ -84,7 +84,8 @@ Action pairAction(const Instruction &instruction, bool loads) {
 Action counterAction(const Instruction &instruction) {
   return [&instruction, transfer = *transferNamed(
                             instruction.mnemonic == "ds_append" ? "add" : "sub")](Wave &wave) {
-    const Value m0 = wave.scalar(sreg::m0), offset = u32(instruction.numberOf("offset"));
+    const Value m0 = wave.scalar(sreg::m0),
+                offset = trunc(wave.immediate(instruction.numberOf("offset")), 32);
     const Value first = zext(countTrailingZeros(wave.exec()), 32) & (wave.size() - 1);
     const Value once = wave.active() & eq(wave.lane(), first);
     const Place place =
@@ -121,7 +122,8 @@ Place loadToLdsPlace(Wave &wave, Family family, int64_t immediate, unsigned byte
   const unsigned baseBits = wave.isIn({Gfx950}) ? 18 : 16;
   loadAddress.note(wave, bit(immediate != 0));
   const Value base = wave.scalar(sreg::m0) & lowBits(baseBits);
-  return ldsPlace(wave, family, base + immediate + wave.lane() * (bytes > 4 ? 16 : 4),
+  return ldsPlace(wave, family,
+                  base + trunc(wave.immediate(immediate), 32) + wave.lane() * (bytes > 4 ? 16 : 4),
                   wave.active(), 0);
 }
 

@@ -62,16 +62,16 @@ void checkScratchErrata(Wave &wave, const FlatAccess &access, const Value &vecto
   const auto forbid = [&](const Rule &rule, const Value &condition) {
     rule.forbid(wave, Family::Scratch, wave.active() & condition, address);
   };
-  const int64_t immediate = access.immediate;
+  const Value immediate = trunc(wave.immediate(access.immediate), 32);
   forbid(negativeRegister, isNegative(vector) | isNegative(scalar));
-  forbid(negativeOffset, bit(access.saddr && immediate < 0));
-  forbid(negativeUnaligned, bit(access.vaddr && immediate < 0 && immediate % 4 != 0));
+  forbid(negativeOffset, bit(access.saddr) & isNegative(immediate));
+  forbid(negativeUnaligned, bit(access.vaddr) & isNegative(immediate) & ne(immediate & 3, 0));
   forbid(noStMode, bit(!access.vaddr && !access.saddr));
   if (access.vaddr && access.saddr)
     forbid(svsSwizzle, uge((vector & 3) + ((scalar + immediate) & 3), 4));
   const bool modeWantsAlignment = !access.vaddr && (access.saddr != nullptr) == wave.isIn({Gfx11});
   forbid(immediateAlignment,
-         bit(modeWantsAlignment && immediate % std::bit_ceil(access.transfer.bytes) != 0));
+         bit(modeWantsAlignment) & ne(immediate & (std::bit_ceil(access.transfer.bytes) - 1), 0));
 }
 
 Places scratchPlaces(Wave &wave, const FlatAccess &access) {
@@ -79,7 +79,7 @@ Places scratchPlaces(Wave &wave, const FlatAccess &access) {
   const Value scalar = access.saddr ? wave.read(*access.saddr, 32) : u32(0);
   // Before gfx12 a negative register is a hazard; the run goes on as if the sum wrapped.
   const Value exact = (access.scaled ? scaledOffset(wave, access, vector) : sext(vector, 64)) +
-                      sext(scalar, 64) + access.immediate;
+                      sext(scalar, 64) + wave.immediate(access.immediate);
   const Value offset =
       sumWidth.choose(wave, {{"exact", exact}, {"wraps", exact & UINT32_MAX}}, "wraps");
   checkScratchErrata(wave, access, vector, scalar, offset);
@@ -114,19 +114,19 @@ Place privatePlace(Wave &wave, const Value &address, const Value &active) {
 }
 
 Places flatPlaces(Wave &wave, const FlatAccess &access) {
-  const Value address =
-      wave.canonicalAddress(Space::Global, baseOf(wave, access) + access.immediate, wave.active());
-  const Value base = address - access.immediate;
+  const Value address = wave.canonicalAddress(
+      Space::Global, baseOf(wave, access) + wave.immediate(access.immediate), wave.active());
+  const Value base = address - wave.immediate(access.immediate);
   const Apertures after = aperturesOf(wave, address);
   const Value toShared = wave.simplify(wave.active() & after.isShared);
   const Value toPrivate = wave.simplify(wave.active() & after.isPrivate);
   const Value toGlobal = wave.active() & ~toShared & ~toPrivate;
-  if (access.immediate != 0) {
+  if (const Value hasImmediate = ne(wave.immediate(access.immediate), 0); mayHold(hasImmediate)) {
     const Apertures before = aperturesOf(wave, base);
     const Value crosses =
         ne(before.isShared, after.isShared) | ne(before.isPrivate, after.isPrivate);
     aperture.forbid(wave, Family::Flat, wave.active() & crosses, base);
-    segmentOffset.forbid(wave, Family::Flat, toGlobal, base);
+    segmentOffset.forbid(wave, Family::Flat, toGlobal & hasImmediate, base);
   }
   Places places{{.address = address, .active = toGlobal}};
   if (mayHold(toShared))
@@ -141,7 +141,8 @@ Places flatPlaces(Wave &wave, const FlatAccess &access) {
 
 Places placesOf(Wave &wave, const FlatAccess &access) {
   if (access.family == Family::Global)
-    return {{.address = baseOf(wave, access) + access.immediate, .active = wave.active()}};
+    return {{.address = baseOf(wave, access) + wave.immediate(access.immediate),
+             .active = wave.active()}};
   return access.family == Family::Flat ? flatPlaces(wave, access) : scratchPlaces(wave, access);
 }
 

@@ -22,10 +22,12 @@ Offset offsetOf(Wave &wave, const Instruction &instruction, unsigned bytes) {
   const Operand &operand = instruction.operands[2];
   const uint64_t aligned = -uint64_t{std::min(bytes, 4U)};
   if (operand.kind == Operand::Kind::Integer)
-    return {u64(0), u64(operand.number * (wave.isIn({Generation::Gfx6, Generation::Gfx7}) ? 4 : 1)),
-            aligned};
+    return {
+        u64(0),
+        wave.immediate(operand.number * (wave.isIn({Generation::Gfx6, Generation::Gfx7}) ? 4 : 1)),
+        aligned};
   const Value unscaled = wave.read(operand, 32);
-  Offset offset{zext(unscaled, 64), u64(instruction.numberOf("offset")), aligned};
+  Offset offset{zext(unscaled, 64), wave.immediate(instruction.numberOf("offset")), aligned};
   if (instruction.has("scale_offset"))
     offset.scalar = scaleWidth.choose(
         wave, {{"64-bit", offset.scalar * bytes}, {"32-bit", zext(unscaled * bytes, 64)}},

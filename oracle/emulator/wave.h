@@ -29,6 +29,8 @@ struct Run {
   Store global, gds;
   /// Global memory that may be stored to, and the mapped pages that may be loaded from.
   std::vector<Region> writable, readable;
+  /// For proofs over all constants: if set, this stands for the offset of each memory instruction.
+  Value anyImmediate;
 };
 
 struct Workgroup {
@@ -52,6 +54,10 @@ public:
   /// A whole register, a pair or a constant, of 32 or 64 bits.
   Value read(const Operand &operand, unsigned width, Number number = Number::Unsigned);
   Value readDword(const Operand &operand, unsigned dword);
+  /// A memory instruction's offset in bytes, 64 bits wide.
+  Value immediate(int64_t encoded) const {
+    return run.anyImmediate.width() != 0 ? run.anyImmediate : u64(encoded);
+  }
   /// Vector registers change only in active lanes.
   void write(const Operand &operand, const Value &value);
   void writeDword(const Operand &operand, unsigned dword, const Value &value);
