@@ -10,6 +10,7 @@
 
 namespace llvm {
 class Function;
+class Instruction;
 } // namespace llvm
 
 namespace addrfuzz {
@@ -124,6 +125,7 @@ public:
   const std::vector<Access> &accesses() const;
   /// The instruction as the IR prints it, and its source line if the file has debug info.
   std::string describeAccess(unsigned access) const;
+  const llvm::Instruction &instructionOf(unsigned access) const;
 
   std::expected<Expectation, Rejection> interpret(const Dispatch &dispatch,
                                                   uint64_t maxSteps = defaultInterpreterSteps,

@@ -64,7 +64,11 @@ const std::vector<Access> &Kernel::accesses() const { return lowered_->program.a
 const interpreter::Program &Kernel::program() const { return lowered_->program; }
 
 std::string Kernel::describeAccess(unsigned access) const {
-  return lowered_->describe(*lowered_->program.accessInstructions[access]);
+  return lowered_->describe(instructionOf(access));
+}
+
+const llvm::Instruction &Kernel::instructionOf(unsigned access) const {
+  return *lowered_->program.accessInstructions[access];
 }
 
 std::expected<Expectation, Rejection> Kernel::interpret(const Dispatch &dispatch, uint64_t maxSteps,
