@@ -19,18 +19,23 @@ extern "C" void LLVMInitializeAMDGPUTargetMC();
 namespace addrfuzz {
 namespace {
 
-std::unique_ptr<llvm::TargetMachine> machineFor(const Target &target) {
+/// Making one takes longer than all the rest, so each thread keeps those that it made.
+llvm::TargetMachine *machineFor(const Target &target) {
   static std::once_flag registered;
   std::call_once(registered, [] {
     LLVMInitializeAMDGPUTargetInfo();
     LLVMInitializeAMDGPUTarget();
     LLVMInitializeAMDGPUTargetMC();
   });
-  const llvm::Triple triple(target.triple());
-  std::string error;
-  return std::unique_ptr<llvm::TargetMachine>(
-      llvm::TargetRegistry::lookupTarget(triple, error)
-          ->createTargetMachine(triple, target.cpu, target.features, {}, std::nullopt));
+  thread_local llvm::StringMap<std::unique_ptr<llvm::TargetMachine>> machines;
+  std::unique_ptr<llvm::TargetMachine> &machine = machines[target.triple() + target.id()];
+  if (!machine) {
+    const llvm::Triple triple(target.triple());
+    std::string error;
+    machine.reset(llvm::TargetRegistry::lookupTarget(triple, error)
+                      ->createTargetMachine(triple, target.cpu, target.features, {}, std::nullopt));
+  }
+  return machine.get();
 }
 
 void lowerOrAssume(Lowering &lowering, const llvm::Instruction &instruction,
@@ -55,8 +60,7 @@ std::vector<AccessSelection> selectAccesses(const llvm::Function &function, cons
   if (function.isDeclaration() || !target.isIn(allAmdgcn))
     return {};
   // Which values are the same in all lanes follows from the control flow. LLVM knows that.
-  const std::unique_ptr<llvm::TargetMachine> machine = machineFor(target);
-  llvm::PassBuilder builder(machine.get());
+  llvm::PassBuilder builder(machineFor(target));
   llvm::FunctionAnalysisManager analyses;
   builder.registerFunctionAnalyses(analyses);
   const llvm::UniformityInfo &uniformity =

@@ -33,8 +33,9 @@ struct Facts {
   /// The LDS address of a transfer between memory and LDS is at least this.
   Value ldsFloor;
 
-  Value noWrap;       ///< The parts add up exactly. For a step: the IR's flag says so.
-  Value inBounds;     ///< Without the immediate, the address is still in the same object.
+  Value noWrap; ///< The parts add up exactly. For a step: the IR's flag says so.
+  /// The address without its immediate, or the base in a descriptor, is in the same object.
+  Value inBounds;
   Value signExtended; ///< The vector part is a 32-bit number, extended with its sign.
   Value isAtomic, isTransfer;
 };

@@ -54,6 +54,8 @@ struct AccessSelection {
   Mode mode = Mode::GlobalVaddr;
   Folds folds;
   bool foldsWholeConstant = false; ///< No part of a constant is left to be added to a register.
+  /// How much of that constant is the address that the reference gave a variable or an alloca.
+  int64_t placement = 0;
   std::vector<const SelectionRule *> fired; ///< Their conditions held for what was chosen.
   std::vector<Refusal> refused;             ///< The first for each rule.
 };

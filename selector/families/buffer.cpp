@@ -31,7 +31,7 @@ constexpr SelectionRule rules[] = {
      "voffset and immediate are not known to wrap at 32 bits, so their sum must not need to",
      [](const Facts &f, const Limits &) { return staysBelow4GiB(f); }},
     {"buffer-soffset-no-wrap",
-     allAmdgcn,
+     GenerationSet::from(Gfx950),
      {BufferSoffset},
      "soffset is added in more than 32 bits, so the sum must not wrap",
      [](const Facts &f, const Limits &) { return staysBelow4GiB(f); }},

@@ -38,8 +38,8 @@ constexpr SelectionRule rules[] = {
        return fitsIn(f.vectorBits, 31) & fitsIn(f.vectorBits * f.bytes, 31);
      }},
     {"transfer-offset",
-     GenerationSet::between(Gfx6, Gfx10_3) | GenerationSet{Gfx1250},
-     {GlobalVaddr, GlobalSaddr, GlobalScaled, BufferOffset, BufferOffen, BufferIdxen, BufferBothen},
+     GenerationSet::between(Gfx9, Gfx10_3),
+     {GlobalVaddr, GlobalSaddr, BufferOffset, BufferOffen, BufferIdxen, BufferBothen},
      "the immediate is added to the LDS address too, which must be able to give it up",
      [](const Facts &f, const Limits &) {
        return ~f.isTransfer | (ule(f.immediate, f.ldsFloor) & isMultiple(f.immediate, u64(4)));

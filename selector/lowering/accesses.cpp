@@ -121,6 +121,10 @@ Location Lowering::locate(const llvm::Value *pointer, uint64_t alignment) {
   const unsigned space = pointer->getType()->getPointerAddressSpace();
   Location location{.operation = {.alignment = alignment, .address = parts[0]},
                     .uniformResult = llvm::all_of(parts, std::mem_fn(&Node::uniform))};
+  const llvm::Value *object = llvm::getUnderlyingObject(pointer);
+  if (const auto placed = values_.find(object);
+      placed != values_.end() && placed->second[0]->isConstant())
+    location.placement = placed->second[0]->number;
   const auto in = [&](Family family, Location::Select select) {
     location.family = family;
     location.select = select;
@@ -143,7 +147,7 @@ Location Lowering::locate(const llvm::Value *pointer, uint64_t alignment) {
   case as::PRIVATE_ADDRESS: {
     program.usesPrivate = true;
     location.uniformResult = false;
-    const auto *slot = llvm::dyn_cast<llvm::AllocaInst>(llvm::getUnderlyingObject(pointer));
+    const auto *slot = llvm::dyn_cast<llvm::AllocaInst>(object);
     return in(slot && !slot->isStaticAlloca() ? Family::Stack : Family::Scratch, selectScratch);
   }
   case as::BUFFER_FAT_POINTER:
@@ -154,8 +158,10 @@ Location Lowering::locate(const llvm::Value *pointer, uint64_t alignment) {
   }
 }
 
-void Lowering::beginAccess(const llvm::Instruction &instruction, Family family) {
-  chooser_.recordIn(&accesses_.emplace_back(AccessSelection{&instruction, family}));
+void Lowering::beginAccess(const llvm::Instruction &instruction, const Location &location) {
+  accesses_.push_back(
+      {.access = &instruction, .family = location.family, .placement = location.placement});
+  chooser_.recordIn(&accesses_.back());
 }
 
 std::vector<AccessSelection> Lowering::takeAccesses() {
@@ -297,7 +303,7 @@ Parts Lowering::lowerLoad(const llvm::LoadInst &instruction) {
     if (!hasNarrowScalarLoads)
       bytes = llvm::alignTo(bytes, 4);
   }
-  beginAccess(instruction, location.family);
+  beginAccess(instruction, location);
   return partsFrom(load(location, bytes), instruction.getType());
 }
 
@@ -309,7 +315,7 @@ Parts Lowering::lowerAccess(const llvm::Instruction &instruction) {
     llvm::Type *type = write->getValueOperand()->getType();
     const BitString image = imageOf(partsOf(write->getValueOperand()), type);
     const Location location = locate(write->getPointerOperand(), write->getAlign().value());
-    beginAccess(instruction, location.family);
+    beginAccess(instruction, location);
     store(location, image, layout_.getTypeStoreSize(type));
     return {};
   }
@@ -323,7 +329,7 @@ Parts Lowering::lowerAccess(const llvm::Instruction &instruction) {
   const AtomicOp op = update ? atomicOpOf(*update) : AtomicOp::CompareSwap;
   const Node *expected = update ? nullptr : scalarOf(instruction.getOperand(1));
   const Location location = locate(instruction.getOperand(0), alignment.value());
-  beginAccess(instruction, location.family);
+  beginAccess(instruction, location);
   const Node *old = atomic(location, op, operand[0], expected);
   return update ? Parts{old} : Parts{old, graph_.binary(Eq, old, expected)};
 }

@@ -141,8 +141,12 @@ void Lowering::lowerTransfer(const llvm::CallInst &call, Location location, Acti
   operation.address = graph_.add(operation.address, both);
   operation.ldsAddress =
       graph_.add(scalarOf(call.getArgOperand(1)), both, {.noUnsignedWrap = both >= 0});
-  beginAccess(call, location.family);
-  if ((location.select != selectGlobal && location.select != selectBuffer) ||
+  beginAccess(call, location);
+  const bool asynchronous = call.getCalledFunction()->getName().contains("async");
+  const bool exists =
+      target_.isIn(asynchronous ? GenerationSet{Generation::Gfx1250}
+                                : GenerationSet::between(Generation::Gfx9, Generation::Gfx10_3));
+  if (!exists || (location.select != selectGlobal && location.select != selectBuffer) ||
       !perform(location, operation))
     refuse(call);
 }
@@ -180,7 +184,7 @@ Parts Lowering::lowerBufferIntrinsic(const llvm::CallInst &call, std::string_vie
     refuse(call);
   const Parts data = name == "load" ? Parts() : partsOf(call.getArgOperand(0));
   const Node *expected = op == AtomicOp::CompareSwap ? scalarOf(call.getArgOperand(1)) : nullptr;
-  beginAccess(call, Family::Buffer);
+  beginAccess(call, location);
   if (op) {
     program.coherent = true;
     return {atomic(location, *op, data[0], expected)};
@@ -205,7 +209,7 @@ Parts Lowering::lowerScalarBufferLoad(const llvm::CallInst &call) {
     location.family = Family::Buffer;
     location.select = selectBuffer;
   }
-  beginAccess(call, location.family);
+  beginAccess(call, location);
   return partsFrom(load(location, bytes), call.getType());
 }
 
@@ -214,7 +218,7 @@ Parts Lowering::lowerCounter(const llvm::CallInst &call, Action action) {
   if (location.family != Family::Ds)
     refuse(call);
   location.operation.address = graph_.firstLane(location.operation.address);
-  beginAccess(call, Family::Ds);
+  beginAccess(call, location);
   Operation operation = location.operation;
   operation.action = action;
   operation.bytes = 4;
@@ -238,14 +242,14 @@ void Lowering::lowerMemoryIntrinsic(const llvm::CallInst &call) {
   BitString image(graph_);
   if (const auto *copy = llvm::dyn_cast<llvm::MemTransferInst>(&call)) {
     const Location from = locate(copy->getRawSource(), copy->getSourceAlign().valueOrOne().value());
-    beginAccess(call, from.family);
+    beginAccess(call, from);
     image = load(from, bytes);
   } else {
     const Node *byte = graph_.zext(scalarOf(call.getArgOperand(1)), 32);
     for (unsigned at = 0; at < bytes; at += 4)
       image.put(8 * at, graph_.binary(Kind::Mul, byte, 0x01010101));
   }
-  beginAccess(call, to.family);
+  beginAccess(call, to);
   store(to, image, bytes);
 }
 

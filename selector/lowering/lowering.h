@@ -43,6 +43,7 @@ struct Location {
   Select select = selectGlobal;
   Operation operation; ///< All that its instructions have in common.
   bool uniformResult = false;
+  int64_t placement = 0; ///< As in AccessSelection.
 };
 
 class Lowering {
@@ -97,7 +98,7 @@ private:
   Parts lowerLoad(const llvm::LoadInst &instruction);
   Location locate(const llvm::Value *pointer, uint64_t alignment);
   bool mayUseScalarLoad(const llvm::LoadInst &load) const;
-  void beginAccess(const llvm::Instruction &instruction, Family family);
+  void beginAccess(const llvm::Instruction &instruction, const Location &location);
 
   /// Selects one instruction and appends it. Null if none will do.
   const Node *perform(const Location &location, Operation operation);

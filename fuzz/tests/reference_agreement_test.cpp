@@ -1,0 +1,118 @@
+// The reference's code for generated kernels: it does what the IR says, and a GPU could run it.
+// ADDRFUZZ_REFERENCE_KERNELS sets the number of kernels for each generation, for a long run.
+#include "fuzz/tests/reference_samples.h"
+#include "selector/tests/wait_check.h"
+
+#include <gmock/gmock.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace addrfuzz {
+
+void PrintTo(Generation generation, std::ostream *out) { *out << nameOf(generation); }
+
+namespace {
+
+using testing::IsEmpty;
+using testing::Not;
+
+/// The kernel as decoded from its bytes, with the body of each loop twice. A loop is entered just
+/// after a copy of exec.
+std::vector<Instruction> pathThrough(const Code &code, const Target &target) {
+  std::vector<Instruction> path;
+  size_t loopStart = 0;
+  for (const ListingLine &line : loadMachineCode(code, target).value()->listing("k")) {
+    const Instruction instruction = parseInstruction(line.text).value();
+    path.push_back(instruction);
+    if (instruction.mnemonic.starts_with("s_mov") && instruction.operands[1].first == sreg::exec)
+      loopStart = path.size();
+    if (instruction.mnemonic.starts_with("s_cbranch"))
+      llvm::append_range(path, std::vector(path.begin() + loopStart, path.end()));
+  }
+  return path;
+}
+
+class Reference : public testing::TestWithParam<Generation> {
+protected:
+  static Sample sample(uint64_t index) {
+    const std::vector<Target> targets = variantsOf(GetParam());
+    return {seedOf(GetParam(), index), Sample::optionsFor(targets[index % targets.size()])};
+  }
+
+  static Code compile(const Sample &sample, bool metadata = false) {
+    const CompileResult code =
+        ReferenceCompiler({metadata}).compile(sample.function(), sample.target);
+    if (!code)
+      throw std::runtime_error(code.error().message + "\n" + sample.text);
+    return *code;
+  }
+
+  static void expectAgreement(const Sample &sample, bool metadata) {
+    const Judgement judgement = sample.judgeUnderEveryReading(compile(sample, metadata));
+    ASSERT_EQ(nameOf(judgement.verdict), "agree")
+        << sample.target.id() << ": " << judgement.reason
+        << (judgement.discrepancies.empty() ? "" : judgement.discrepancies[0].instruction) << "\n"
+        << sample.text;
+  }
+};
+
+TEST_P(Reference, AgreesWithTheInterpreterUnderEveryReading) {
+  const char *asked = std::getenv("ADDRFUZZ_REFERENCE_KERNELS");
+  const uint64_t kernels = asked ? std::stoull(asked) : 60;
+  for (uint64_t index = 0; index < kernels && !HasFailure(); ++index)
+    expectAgreement(sample(index), index < 4);
+}
+
+TEST_P(Reference, AgreesOnEveryGpu) {
+  uint64_t seed = 0;
+  for (const std::string_view cpu : allCpus())
+    if (const Target target = Target::parse(cpu); target.generation == GetParam())
+      expectAgreement({++seed, Sample::optionsFor(target)}, true);
+}
+
+TEST_P(Reference, CarriesItsWaitsAndNeedsThem) {
+  std::map<std::string, bool> missedWithout = {{"s_wait", false}};
+  if (GetParam() <= Generation::Gfx950)
+    missedWithout["s_nop"] = false;
+  if (GetParam() == Generation::Gfx12)
+    missedWithout["s_wait_alu"] = false;
+  for (uint64_t index = 0; index < 16; ++index) {
+    const Sample kernel = sample(index);
+    const std::vector<Instruction> path = pathThrough(compile(kernel), kernel.target);
+    EXPECT_THAT(WaitCheck::problemsIn(path, kernel.target), IsEmpty()) << kernel.text;
+    for (auto &[wait, missed] : missedWithout) {
+      if (missed)
+        continue;
+      std::vector<Instruction> without = path;
+      std::erase_if(without,
+                    [&](const Instruction &one) { return one.mnemonic.starts_with(wait); });
+      missed = !WaitCheck::problemsIn(without, kernel.target).empty();
+    }
+  }
+  EXPECT_THAT(missedWithout, testing::Each(testing::Pair(testing::_, true)));
+}
+
+/// On gfx6 and gfx7 the loader itself compares each offset with its bytes.
+TEST_P(Reference, OffsetsAreEncodedAsChosen) {
+  for (uint64_t index = 0; index < 16; ++index) {
+    const Sample kernel = sample(index);
+    std::vector<int64_t> encoded;
+    for (const Instruction &instruction : pathThrough(compile(kernel), kernel.target))
+      if (const std::optional<Folds> folds = foldsOf(instruction, kernel.target))
+        encoded.push_back(folds->immediate);
+    const std::vector<AccessSelection> accesses =
+        selectKernel(kernel.function(), kernel.target)->accesses;
+    ASSERT_THAT(accesses, Not(IsEmpty()));
+    for (const AccessSelection &access : accesses)
+      if (access.mode != Mode::DsPair && access.mode != Mode::DsPairSt64)
+        EXPECT_THAT(encoded, testing::Contains(access.folds.immediate)) << kernel.text;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, Reference,
+                         testing::ValuesIn(amdgcnGenerations().begin(), amdgcnGenerations().end()),
+                         [](const auto &generation) {
+                           return llvm::join(llvm::split(nameOf(generation.param), '.'), "_");
+                         });
+
+} // namespace
+} // namespace addrfuzz
