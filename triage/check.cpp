@@ -237,16 +237,7 @@ std::vector<Target> targetsFor(const Case &testCase, const CheckOptions &options
 
 std::vector<Build> planBuilds(const Case &testCase, const CheckOptions &options,
                               const std::vector<Target> &targets) {
-  std::vector<std::string> flags = testCase.flags;
-  // llc takes most flags only once, so the user's replaces the file's.
-  const auto nameOfFlag = [](const std::string &flag) {
-    return flag.starts_with("-O") ? "-O" : flag.substr(0, flag.find('='));
-  };
-  for (const std::string &flag : options.flags)
-    std::erase_if(flags,
-                  [&](const std::string &own) { return nameOfFlag(own) == nameOfFlag(flag); });
-  llvm::append_range(flags, options.flags);
-
+  const std::vector<std::string> flags = flagsFor(testCase, options.flags);
   std::vector<Build> builds;
   for (const Target &target : targets) {
     std::vector<Isel> isels = options.isels;
@@ -330,6 +321,19 @@ std::vector<Target> defaultTargets() {
   for (const Generation generation : {Gfx9, Gfx942, Gfx10_3, Gfx11, Gfx12})
     targets.push_back(representativeOf(generation));
   return targets;
+}
+
+std::vector<std::string> flagsFor(const Case &testCase, const std::vector<std::string> &added) {
+  std::vector<std::string> flags = testCase.flags;
+  // llc takes most flags only once, so the user's replaces the file's.
+  const auto nameOfFlag = [](const std::string &flag) {
+    return flag.starts_with("-O") ? "-O" : flag.substr(0, flag.find('='));
+  };
+  for (const std::string &flag : added)
+    std::erase_if(flags,
+                  [&](const std::string &own) { return nameOfFlag(own) == nameOfFlag(flag); });
+  llvm::append_range(flags, added);
+  return flags;
 }
 
 Case caseOf(const Case &checked, const KernelResult &result) {

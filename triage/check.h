@@ -53,6 +53,9 @@ struct KernelResult {
 /// One GPU of each generation that is in wide use.
 std::vector<Target> defaultTargets();
 
+/// The case's llc flags with the user's added.
+std::vector<std::string> flagsFor(const Case &testCase, const std::vector<std::string> &added);
+
 /// Ordered by target, compiler, selector and kernel. Throws InputError.
 std::vector<KernelResult> check(const Case &testCase, const CheckOptions &options);
 
