@@ -174,7 +174,12 @@ void putArguments(Wave &wave, const Entry &entry, const Signature &signature) {
   const bool isMerged =
       wave.run.target.generation >= Gfx9 &&
       (signature.callingConvention == "amdgpu_hs" || signature.callingConvention == "amdgpu_gs");
-  RegisterCursor scalars(wave, Operand::Kind::Scalar, isShader ? 0 : 4),
+  // Under Mesa's triple, the first two registers of a shader point to its scratch descriptor.
+  const bool hasBufferPointer = wave.run.target.os == Os::Mesa3d && !wave.run.target.flatScratch;
+  RegisterCursor scalars(wave, Operand::Kind::Scalar,
+                         !isShader          ? 4
+                         : hasBufferPointer ? 2
+                                            : 0),
       vectors(wave, Operand::Kind::Vector, 0);
   const uint32_t inputs = pixelInputsOf(entry, signature);
   unsigned input = 0;

@@ -17,6 +17,10 @@ bool isTableLookup(Run &run, const Place &place) {
   return table && table->constant;
 }
 
+Value lanesOf(Run &run, const Place &place) {
+  return place.enabled ? run.active() & run.definite(run[place.enabled], "mask") : run.active();
+}
+
 struct Chunk {
   Value skip, lanes;
   unsigned bytes;
@@ -50,8 +54,8 @@ void execute(Run &run, const Load &load) {
       run[part.slot] = {.bits = Value::constant(part.slot.width, 0), .opaque = bit(true)};
     return;
   }
-  Reach reach(run, load.place, AccessKind::Load, load.bytes, run.active());
-  Value uninitialised = run.active();
+  Value uninitialised = lanesOf(run, load.place);
+  Reach reach(run, load.place, AccessKind::Load, load.bytes, uninitialised);
   for (const Part &part : load.parts) {
     const Bytes bytes = reach.read(part.byteOffset, bytesOf(part.slot));
     uninitialised = uninitialised & bytes.uninitialised;
@@ -71,7 +75,7 @@ void execute(Run &run, const Load &load) {
 }
 
 void execute(Run &run, const Store &store) {
-  Reach reach(run, store.place, AccessKind::Store, store.bytes, run.active());
+  Reach reach(run, store.place, AccessKind::Store, store.bytes, lanesOf(run, store.place));
   for (const Part &part : store.parts)
     reach.write(part.byteOffset, Bytes::of(run[part.slot]));
 }

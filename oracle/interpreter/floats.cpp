@@ -112,8 +112,9 @@ Cell computeFloat(Run &run, const Float &operation, const std::array<const Cell 
   Cell result{Value::constant(width, 0)};
   for (size_t index = 0; index < operation.operands.size(); ++index) {
     result.inheritVagueness(*operands[index]);
-    // A sign that is known makes its operand needless.
-    if (run.followsSources && (op != FloatOp::CopySign || index == 0))
+    // A sign may be known without its operand, and the emulator follows no condition.
+    if (run.followsSources && (op != FloatOp::CopySign || index == 0) &&
+        operands[index]->bits.width() > 1)
       result.sources = run.expectation.sources.unite(result.sources, operands[index]->sources);
   }
   result.sources = select(result.poison, u32(0), result.sources);

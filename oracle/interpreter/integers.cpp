@@ -153,6 +153,11 @@ void execute(Run &run, const Integer &integer) {
   Cell result{compute(run, integer, a.bits, b.bits, integer.result[0].width, poison)};
   result.inheritTaint(a);
   result.inheritTaint(b);
+  // These lose nothing of an operand.
+  if (run.followsSources && a.bits.width() > 1 &&
+      (integer.op == IntegerOp::Add || integer.op == IntegerOp::Sub ||
+       integer.op == IntegerOp::Xor))
+    result.sources = select(a.opaque ^ b.opaque, select(a.opaque, a.sources, b.sources), 0);
   if (!a.origin.is(0) || !b.origin.is(0))
     followOrigin(run, integer, a, b, result);
   if (mayHold(poison.lanes))
@@ -182,8 +187,15 @@ void execute(Run &run, const Select &choice) {
   const Cell &ifTrue = run[choice.ifTrue], &ifFalse = run[choice.ifFalse];
   Cell result = select(condition.bits, ifTrue, ifFalse);
   result.inheritTaint(condition);
-  if (!result.sources.is(0) && mayHold(condition.tainted()))
-    result.sources = select(condition.tainted(), oneOf(ifTrue, ifFalse).sources, result.sources);
+  // Whichever side is chosen, what two of the three operands depend on has to be read.
+  if (run.followsSources && mayHold(condition.tainted())) {
+    const Value shared =
+        eq(condition.sources, ifTrue.sources) | eq(condition.sources, ifFalse.sources);
+    result.sources = select(condition.tainted(),
+                            select(shared & ne(condition.sources, 0), condition.sources,
+                                   oneOf(ifTrue, ifFalse).sources),
+                            result.sources);
+  }
   run[choice.result] = std::move(result);
 }
 

@@ -180,10 +180,10 @@ void FunctionLowering::lowerParameters() {
     const bool byReference = kernel && parameter.hasByRefAttr();
     if (entry && parameter.hasByValAttr())
       throw Unsupported{"a byval argument of the function under test"};
-    const Shape parts = entry ? passedShape(type) : shape(type);
+    const Shape parts = entry && !kernel ? passedShape(type) : shape(type);
     Slots slots = fresh(parts);
     append(function.parameters, slots);
-    if (entry && passedAs(type) != type)
+    if (entry && !kernel && passedAs(type) != type)
       slots = {slots[2], slots[0], slots[1]};
     const bool isLds = type->isPointerTy() && type->getPointerAddressSpace() == Lds;
     for (const Span span : entry ? parts : Shape())
@@ -287,8 +287,13 @@ Slots FunctionLowering::constant(const llvm::Constant &value) {
   const Shape parts = shape(type);
   Slots slots;
   if (const auto *variable = llvm::dyn_cast<llvm::GlobalVariable>(&value);
-      variable && parts.size() == 1)
+      variable && parts.size() == 1) {
+    const EntryKind kind = module_.program.signature.kind;
+    if (variable->getAddressSpace() == Lds && kind != EntryKind::Kernel &&
+        kind != EntryKind::Shader)
+      throw Unsupported{"an LDS variable with no kernel to place it"};
     return values_[&value] = {literal(parts[0].width, {.object = module_.objectOf(*variable)})};
+  }
   if (value.isNullValue()) {
     for (const Span span : parts)
       append(slots, number(span.width, 0));

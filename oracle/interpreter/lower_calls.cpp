@@ -341,8 +341,8 @@ std::optional<Slots> FunctionLowering::lowerFloatIntrinsic(const llvm::CallBase 
   const auto isFloat = [](const llvm::Value *value) {
     return value->getType()->isFPOrFPVectorTy();
   };
-  if (call.doesNotAccessMemory() && !call.isConvergent() &&
-      (isFloat(&call) || llvm::any_of(call.args(), isFloat)))
+  if ((call.doesNotAccessMemory() || name.starts_with("llvm.experimental.constrained.")) &&
+      !call.isConvergent() && (isFloat(&call) || llvm::any_of(call.args(), isFloat)))
     return opaqueResult(type, {});
   return std::nullopt;
 }

@@ -300,6 +300,10 @@ std::optional<Slots> FunctionLowering::lowerMemoryIntrinsic(const llvm::CallBase
   case intrinsic::memset_inline:
     emit(SetBytes{operandPlace(0, AccessKind::Store), argument(call, 1)[0], argument(call, 2)[0]});
     break;
+  case intrinsic::masked_load:
+  case intrinsic::masked_gather: return maskedAccess(call, AccessKind::Load);
+  case intrinsic::masked_store:
+  case intrinsic::masked_scatter: return maskedAccess(call, AccessKind::Store);
   case intrinsic::lifetime_start:
   case intrinsic::lifetime_end:
     emit(Lifetime{argument(call, call.arg_size() - 1)[0], id == intrinsic::lifetime_start});
@@ -344,6 +348,32 @@ std::optional<Slots> FunctionLowering::lowerMemoryIntrinsic(const llvm::CallBase
   default: return lowerBufferIntrinsic(call);
   }
   return Slots();
+}
+
+Slots FunctionLowering::maskedAccess(const llvm::CallBase &call, AccessKind kind) {
+  const unsigned pointerAt = kind == AccessKind::Load ? 0 : 1;
+  const llvm::Value *pointer = call.getArgOperand(pointerAt),
+                    *mask = call.getArgOperand(pointerAt + 1);
+  const llvm::Value *data = call.getArgOperand(kind == AccessKind::Load ? 2 : 0);
+  llvm::Type *element = data->getType()->getScalarType();
+  if (!layout_.typeSizeEqualsStoreSize(element))
+    throw Unsupported{"a masked access to bits"};
+  const uint64_t stride =
+      pointer->getType()->isVectorTy() ? 0 : layout_.getTypeStoreSize(element).getFixedValue();
+  uint64_t next = 0;
+  return eachElement(data->getType(), {pointer, mask, data}, [&](const auto &in) {
+    const uint64_t offset = std::exchange(next, next + stride);
+    const uint64_t align =
+        llvm::commonAlignment(call.getParamAlign(pointerAt).valueOrOne(), offset).value();
+    Place place =
+        displaced(placeAt(in[0], pointer->getType()->getPointerAddressSpace(), align, kind),
+                  number(32, offset));
+    place.enabled = in[1][0];
+    if (kind == AccessKind::Load)
+      return choose(in[1], load(place, element), in[2]);
+    store(place, in[2], element);
+    return Slots();
+  });
 }
 
 Place FunctionLowering::displaced(Place place, const Slots &offset) {

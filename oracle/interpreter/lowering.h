@@ -81,6 +81,7 @@ private:
   Place bufferPlace(const llvm::CallBase &call, Place::Buffer kind, unsigned descriptor,
                     unsigned offsets, AccessKind access, uint64_t bytes);
   Slots makeDescriptor(const llvm::CallBase &call);
+  Slots maskedAccess(const llvm::CallBase &call, AccessKind kind);
   Place displaced(Place place, const Slots &offset);
   void loadIntoLds(const Place &from, const llvm::Value *base, uint64_t bytes, const Slots &offset);
   void copyAsync(const llvm::CallBase &call, uint64_t bytes, bool toLds);

@@ -156,6 +156,7 @@ struct Place {
   uint32_t align = 1;
   unsigned access = 0;
   Slot pointer; ///< For a buffer, the offset.
+  Slot enabled; ///< If set, lanes in which it is false make no access.
   Slot descriptorLow, descriptorHigh, scalarOffset, index;
 };
 struct Part {

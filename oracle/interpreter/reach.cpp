@@ -63,12 +63,14 @@ bool mayPointTo(AddressSpace addressSpace, Space space) {
 Reach::Reach(Run &run, const Place &place, AccessKind kind, unsigned bytes, const Value &lanes,
              const Value &skip)
     : run_(run), place_(place), kind_(kind), bytes_(bytes), bytesInRange_(u64(bytes)) {
-  run.expectation.reached[place.access] = true;
+  if (mayHold(lanes))
+    run.expectation.reached[place.access] = true;
   Cell pointer;
   Value reaching = lanes;
   if (place.buffer == Place::Buffer::None) {
     pointer = run[place.pointer];
-    run.requireUntainted(pointer, "address");
+    run.requireUntainted({.poison = pointer.poison & lanes, .opaque = pointer.opaque & lanes},
+                         "address");
     pointer.bits = pointer.bits + trunc(skip, pointer.bits.width());
   } else {
     pointer = bufferPointer(skip, lanes);

@@ -152,7 +152,9 @@ Signature signatureOf(const llvm::Function &function, const Target &target) {
   uint64_t end = 0;
   for (const llvm::Argument &argument : function.args()) {
     const bool byReference = kernel && argument.hasByRefAttr();
-    llvm::Type *type = byReference ? argument.getParamByRefType() : passedAs(argument.getType());
+    llvm::Type *type = byReference ? argument.getParamByRefType()
+                       : kernel    ? argument.getType()
+                                   : passedAs(argument.getType());
     Parameter &parameter = signature.parameters.emplace_back(
         parameterOf(type, layout, function.getAttributes().getParamAttrs(argument.getArgNo())));
     parameter.name =

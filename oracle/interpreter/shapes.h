@@ -24,7 +24,7 @@ using Shape = std::vector<Span>;
 /// The scalars of a type, in order. All three throw Unsupported.
 std::vector<Field> fieldsOf(llvm::Type *type, const llvm::DataLayout &layout);
 Shape shapeOf(llvm::Type *type, const llvm::DataLayout &layout);
-/// A fat pointer is passed to and from a function as its descriptor and then its offset.
+/// A fat pointer is passed to and from anything but a kernel as its descriptor and then its offset.
 llvm::Type *passedAs(llvm::Type *type);
 Shape integerShape(unsigned width, unsigned bitOffset = 0);
 

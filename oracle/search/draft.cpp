@@ -85,7 +85,16 @@ void Plan::addKnobs(unsigned argument, const Uses &uses) {
   };
   const bool perLane = program.signature.kind != EntryKind::Kernel && !parameter.inRegister;
   unsigned coveredUpTo = 0;
+  std::vector<Field> fields;
   for (const Field &field : parameter.fields) {
+    if (field.addressSpace != AddressSpace::FatPointer) {
+      fields.push_back(field);
+      continue;
+    }
+    fields.push_back({Field::Kind::Integer, field.bitOffset, 32});
+    fields.push_back({Field::Kind::Pointer, field.bitOffset + 32, 128, AddressSpace::Resource});
+  }
+  for (const Field &field : fields) {
     const bool isPointer = field.kind == Field::Kind::Pointer;
     const uint16_t used = usesAt(field.bitOffset);
     const bool described = (isPointer && field.addressSpace == AddressSpace::Resource) ||

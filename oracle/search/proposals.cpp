@@ -35,7 +35,9 @@ Proposer::Proposer(const Plan &plan, const Uses &uses, uint64_t seed)
       freeKnobs_.push_back(index);
   const Signature &signature = plan.kernel.signature();
   if (const auto fixed = plan.pins.groupSize ? plan.pins.groupSize : signature.requiredGroupSize) {
-    shapes_ = {*fixed};
+    // The interpreter says what is wrong with a required size that no launch can have.
+    const bool possible = plan.pins.groupSize || (volume(*fixed) >= 1 && volume(*fixed) <= 1024);
+    shapes_ = {possible ? *fixed : Dim3{1, 1, 1}};
     return;
   }
   // A function is run for one wave.

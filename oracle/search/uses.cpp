@@ -143,6 +143,7 @@ private:
     mark(place.pointer, wide ? Steers | AsAddress : Steers);
     mark(place.scalarOffset, Steers);
     mark(place.index, Steers);
+    mark(place.enabled, Steers);
     mark(place.descriptorLow, Steers | AsAddress | (place.index ? AsStructuredBuffer : 0));
     mark(place.descriptorHigh, Steers | AsDescriptorHigh);
   }

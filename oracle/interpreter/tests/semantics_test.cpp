@@ -93,6 +93,14 @@ TEST(Interpreter, VectorsAndAggregates) {
   expect("4368",
          {.body = "%v = load [3 x <3 x i16>], p1 %in; %w = extractvalue [3 x <3 x i16>] %v, 2;"
                   "%e = extractelement <3 x i16> %w, i32 0; %r = zext i16 %e to i32"});
+  expect("0 1 9 9",
+         {.body =
+              "%z = icmp ult i32 %t, 2; %m = insertelement <2 x i1> zeroinitializer, i1 %z, i32 1;"
+              "%v = insertelement <2 x i32> poison, i32 %t, i32 1; %p = getelementptr i32, p1 "
+              "%mine, i32 -1;"
+              "store i32 9, p1 %mine; call void @llvm.masked.store.v2i32.p1(<2 x i32> %v, p1 align "
+              "4 %p, <2 x i1> %m)",
+          .workItems = 4});
   expect("?", {.body = "store {i8, i16} {i8 1, i16 2}, p1 %mine"});
   expect("5",
          {.body = "store <8 x i1> <i1 1, i1 0, i1 1, i1 0, i1 0, i1 0, i1 0, i1 0>, p1 %mine"});
