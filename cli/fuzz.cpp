@@ -113,6 +113,8 @@ public:
              {"--count", &options_.count, "N",
               "Stop after this many kernels; repeatable with one job"},
              {"--seed", &seed_, "N", "Where the random choices start (default: random)"},
+             {"--no-steering", &options_.noSteering, "",
+              "Do not steer away from bugs that are already found"},
              corpusLimitFlag(options_.corpusLimit)}),
         {Jobs, Families, LlcPath, Mcpu, Selector, LlcFlag, Base, Profile, Json});
   }

@@ -1,2 +1,5 @@
-addrfuzz_library(fuzz EXCLUDE ^targets/ USES addrfuzz_triage)
+addrfuzz_library(fuzz EXCLUDE "^(targets|benchmarks)/" USES addrfuzz_triage)
 add_subdirectory(targets)
+if(ADDRFUZZ_TESTS)
+  add_subdirectory(benchmarks)
+endif()

@@ -23,6 +23,7 @@ struct FuzzOptions {
   std::optional<uint64_t> count;
   /// Triage every finding, even once the time is up.
   bool triageAll = false;
+  bool noSteering = false; ///< Go on hitting the bugs that are already found.
   uint64_t corpusLimit = defaultCorpusLimit;
 };
 

@@ -54,6 +54,10 @@ Batch Planner::choose(uint64_t seed) const {
   for (size_t feature = 0; feature < featureCount; ++feature)
     generator.weights[feature] *= static_cast<float>(boost(byFeature_[feature]));
 
+  if (const auto steering = steering_.find({setting.llc.get(), setting.isel});
+      steering != steering_.end())
+    generator.avoided = steering->second.avoidances();
+
   CompilePlan plan = chooseCompilePlan(random());
   batch.recipe.optPipeline = std::move(plan.optPipeline);
   // llc refuses a second optimisation level.
@@ -84,6 +88,9 @@ void Planner::learn(const Batch &batch, std::span<const Outcome> outcomes) {
       ++yield.kernels;
       yield.changed += outcomes[index].changed ? 1 : 0;
     };
+    if (!options_.noSteering)
+      steering_[{batch.llc.get(), batch.compile.isel}].learn(batch.kernels[index].features,
+                                                             outcomes[index].findings);
     count(overall_);
     count(bySetting_[batch.setting]);
     for (size_t feature = 0; feature < featureCount; ++feature)

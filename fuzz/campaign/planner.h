@@ -3,6 +3,7 @@
 
 #include "fuzz/campaign/batch.h"
 #include "fuzz/campaign/settings.h"
+#include "fuzz/generator/steering.h"
 #include "oracle/verdict.h"
 
 namespace addrfuzz {
@@ -43,6 +44,8 @@ private:
   Yield overall_;
   std::vector<Yield> bySetting_;
   std::array<Yield, featureCount> byFeature_{};
+  /// A bug mostly belongs to one llc and one selector.
+  std::map<std::pair<const Llc *, Isel>, Steering> steering_;
 };
 
 } // namespace addrfuzz

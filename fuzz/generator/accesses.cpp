@@ -121,9 +121,12 @@ void copy(Draft &draft, const Pointer &to, uint64_t toAlignment, const Pointer &
     return std::pair(pointerType(pointer.space),
                      fmt::format("align {} {}", alignment, pointer.text));
   };
+  // LLVM says that it has no memmove for fat pointers.
+  const bool moves = draft.choices.below(4) == 0 && to.space != AddressSpace::Fat &&
+                     from.space != AddressSpace::Fat;
   draft.call("void",
-             fmt::format("{}.p{}.p{}.i32", draft.choices.below(4) == 0 ? "memmove" : "memcpy",
-                         static_cast<int>(to.space), static_cast<int>(from.space)),
+             fmt::format("{}.p{}.p{}.i32", moves ? "memmove" : "memcpy", static_cast<int>(to.space),
+                         static_cast<int>(from.space)),
              {operand(to, toAlignment),
               operand(from, fromAlignment),
               {"i32", std::to_string(bytes)},
@@ -250,7 +253,8 @@ void copyToLds(Draft &draft, const Site &site, Object &lds, const Linear &target
   // The immediate counts for both addresses.
   Site source = site;
   uint64_t immediate = constantWithin(draft.choices, target, 2047, site.type.bytes);
-  if (const Object &from = *site.route.object; from.recordBytes != 0 || !(site.offset - immediate).liesIn(0, from.size))
+  if (const Object &from = *site.route.object;
+      from.recordBytes != 0 || !(site.offset - immediate).liesIn(0, from.size))
     immediate = 0;
   source.offset = site.offset - immediate;
   Recipe recipe = newRecipe(draft, site.type.bytes);

@@ -41,7 +41,8 @@ Target inAnyMode(Target target, Choices &choices) {
 class KernelWriter {
 public:
   KernelWriter(const Choices &choices, const GeneratorOptions &options, std::string name)
-      : draft_(choices, options, std::move(name)), options_(options) {}
+      : draft_(choices, options, std::move(name)), options_(options),
+        steering_(draft_.choices.fork()) {}
 
   GeneratedKernel write() {
     chooseFeatures();
@@ -58,6 +59,18 @@ public:
 private:
   bool wantsMore() const { return draft_.accesses < draft_.wantedAccesses; }
 
+  void avoid(const Avoidance &avoidance) {
+    if ((draft_.enabled & avoidance.features) != avoidance.features ||
+        !steering_.chance(avoidance.percent))
+      return;
+    // The rarest feature is the likeliest to be the bug's own, and the least missed elsewhere.
+    std::array<unsigned, featureCount> weights{};
+    for (size_t index = 0; index < featureCount; ++index)
+      if (avoidance.features[index])
+        weights[index] = 1000 / policy::rowOf(static_cast<Feature>(index)).on;
+    draft_.enabled.reset(steering_.weighted(weights));
+  }
+
   void chooseFeatures() {
     for (size_t index = 0; index < featureCount; ++index) {
       const auto feature = static_cast<Feature>(index);
@@ -65,6 +78,8 @@ private:
       draft_.enabled[index] =
           draft_.choices.below(10'000) < 100 * chance && isSupported(feature, options_);
     }
+    for (const Avoidance &avoidance : options_.avoided)
+      avoid(avoidance);
     const std::vector<Family> available = availableFamilies(options_);
     if (available.empty())
       throw InputError(fmt::format("LLVM {} has none of these families for {}",
@@ -184,6 +199,7 @@ private:
 
   Draft draft_;
   const GeneratorOptions &options_;
+  Choices steering_; ///< Apart, so that a fuzzer's bytes mean the same whatever is avoided.
   std::vector<Family> families_;
   std::vector<unsigned> familyWeights_;
 };

@@ -10,6 +10,12 @@
 
 namespace addrfuzz {
 
+/// Features that should seldom all be on in one kernel.
+struct Avoidance {
+  FeatureSet features;
+  unsigned percent = 0; ///< How often one of them is then switched off.
+};
+
 struct GeneratorOptions {
   Target target;
   /// Empty means all. Those that the target or the release lacks are left out.
@@ -22,6 +28,7 @@ struct GeneratorOptions {
   unsigned launches = 8; ///< At most 8.
   /// Scales each feature's chance of being switched on for a kernel. 0 keeps it off.
   FeatureWeights weights = evenWeights();
+  std::vector<Avoidance> avoided;
 };
 
 struct GeneratedKernel {

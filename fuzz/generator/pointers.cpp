@@ -251,10 +251,13 @@ private:
 
   // Steps that leave the address as it is.
 
-  /// A pointer into another object, which is never used.
+  /// Another pointer, which is never used.
   std::string decoy(AddressSpace space) {
     const std::string type = pointerType(space);
-    if (indexWidth(space) == 64 && (space == Flat || space == Global))
+    if (choices_.chance(policy::earlierDecoy) && !draft_.scope.pointers.empty())
+      if (const Pointer *earlier = choices_.pick(draft_.scope.pointers); earlier->space == space)
+        return earlier->text;
+    if (space == Flat || space == Global)
       return space == Global
                  ? draft_.output->text
                  : draft_.emit(type, "addrspacecast {} to ptr", draft_.output->operand());
@@ -432,8 +435,9 @@ const Pointer &adoptPointer(Draft &draft, Pointer pointer) {
   const Pointer &kept = draft.pointers.emplace_back(std::move(pointer));
   draft.scope.pointers.push_back(&kept);
   if (draft.function.number == 0 && draft.tries(Feature::DebugRecords)) {
-    const std::string variable =
-        fmt::format("!DILocalVariable(name: \"p{}\", scope: {})", kept.serial, subprogramMark);
+    const std::string variable = fmt::format(
+        R"(!DILocalVariable(name: "p{}", scope: {}, type: !DIBasicType(name: "pointer", size: {}, encoding: DW_ATE_address)))",
+        kept.serial, subprogramMark, pointerBits(kept.space));
     const std::string location =
         fmt::format("!DILocation(line: {}, scope: {})", kept.serial, subprogramMark);
     if (draft.release() >= 19) {

@@ -49,7 +49,8 @@ inline constexpr unsigned tame = 35, constantOperand = 65, keepsConstant = 85, n
 inline constexpr unsigned hidesConstants = 75, freshPointerArgument = 75, extendsFirst = 60;
 inline constexpr unsigned typedStride = 70, implicitExtension = 30, leadingZeroIndex = 10;
 inline constexpr unsigned scalesByArgument = 15, scalesByShift = 60, reusesValue = 40;
-inline constexpr unsigned twinArms = 25, literalCondition = 6, hidesFlatOrigin = 75;
+inline constexpr unsigned twinArms = 25, earlierDecoy = 35, literalCondition = 10,
+                          hidesFlatOrigin = 75;
 inline constexpr unsigned narrowWidths[] = {8, 8, 16, 16, 32, 32, 32, 32};
 inline constexpr unsigned maxCandidates = 48; ///< How far back an equal value is looked for.
 enum class PointerStep : uint8_t { Constant, Term, Index };
@@ -74,6 +75,12 @@ inline constexpr unsigned recordBytes[] = {64, 64, 80, 128, 256, 1040, 4096, 819
 inline constexpr unsigned holdsScalars = 70, limitsRegisters = 60;
 inline constexpr unsigned scalarBudgets[] = {32, 40, 48}, vectorBudgets[] = {24, 32, 48};
 inline constexpr unsigned allScalars = 106;
+
+// Steering away from bugs that are already found.
+inline constexpr unsigned steeringMemory = 4096; ///< Kernels.
+inline constexpr unsigned hitsBeforeSteering = 3, shareOfHits = 85, byChance = 3;
+/// Features are avoided this many times as often as they lead to their bug, up to the limit.
+inline constexpr unsigned steeringGain = 6, maxAvoidance = 90;
 
 // Modules.
 inline constexpr unsigned otherMode = 35; ///< Wave64 or flat scratch, where it is not the default.

@@ -1,0 +1,95 @@
+// How long a campaign that is told only the release and the GPU takes to find each known bug.
+#include "fuzz/benchmarks/measurements.h"
+#include "support/files.h"
+#include "triage/finding.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace addrfuzz {
+namespace {
+
+constexpr double firstSliceSeconds = 15, never = INFINITY;
+
+/// Bugs of one release and GPU share a campaign, which knows nothing of them.
+class Hunt {
+public:
+  Hunt(const Bench &bench, std::vector<const KnownBug *> bugs)
+      : bench_(bench), bugs_(std::move(bugs)), llc_(*bugs_.front()->llc) {}
+
+  /// Gives the seconds to each bug.
+  std::vector<double> run() {
+    // In slices, to stop soon after the last bug is found. The campaign's clock adds them up.
+    std::vector<double> seconds(bugs_.size(), never);
+    double spent = 0, cpu = 0;
+    while (spent < bench_.limitSeconds && std::ranges::count(seconds, never) > 0) {
+      const double slice =
+          std::min(std::max(spent, firstSliceSeconds), bench_.limitSeconds - spent);
+      cpu += runCampaign(
+          bench_, folder(), llc_, slice,
+          {"--mcpu", bugs_.front()->sample.target->id(), "--jobs", std::to_string(bench_.jobs)});
+      spent += slice;
+      for (const StoredFinding &finding : CampaignStore::open(folder()).findings())
+        for (size_t index = 0; index < bugs_.size(); ++index)
+          if (finding.firstSeenSeconds < seconds[index] && matches(finding, *bugs_[index]))
+            seconds[index] = finding.firstSeenSeconds;
+    }
+    for (size_t index = 0; index < bugs_.size(); ++index)
+      fmt::print("| {} | {} | {} | {} |\n", bugs_[index]->name, llc_.majorVersion(),
+                 bugs_[index]->sample.target->id(),
+                 seconds[index] == never ? fmt::format("not in {:.0f} | not in {:.0f}", spent, cpu)
+                                         : fmt::format("{:.1f} | {:.1f}", seconds[index],
+                                                       seconds[index] * cpu / spent));
+    return seconds;
+  }
+
+private:
+  std::filesystem::path folder() const { return scratch_.path() / "campaign"; }
+
+  /// What the campaign has not yet triaged is triaged here, off its clock.
+  bool matches(const StoredFinding &finding, const KnownBug &bug) {
+    if ((finding.verdict == Verdict::Crash) == bug.signature.empty() ||
+        (finding.verdict == Verdict::Crash && finding.signature != bug.signature))
+      return false;
+    if (!finding.cause.empty())
+      return finding.cause == bug.cause;
+    const auto [entry, isNew] = causes_.try_emplace(finding.id);
+    if (isNew)
+      if (const auto found = diagnose(readCase(CampaignStore::open(folder()).caseOf(finding.id)),
+                                      llc_, {.signature = finding.signature}))
+        entry->second = found->cause;
+    return entry->second == bug.cause;
+  }
+
+  const Bench &bench_;
+  std::vector<const KnownBug *> bugs_;
+  const Llc &llc_;
+  TemporaryFolder scratch_;
+  std::map<std::string, std::string> causes_;
+};
+
+} // namespace
+
+void measureRediscovery(const Bench &bench) {
+  fmt::print("\n| Known bug | llc | GPU | Seconds | CPU seconds |\n|---|---|---|---|---|\n");
+  std::map<std::pair<unsigned, std::string>, std::vector<const KnownBug *>> hunts;
+  for (const KnownBug &bug : bench.bugs) {
+    if (bug.llc)
+      hunts[{bug.llc->majorVersion(), bug.sample.target->id()}].push_back(&bug);
+    else
+      fmt::print("| {} | no bad release was given | | | |\n", bug.name);
+  }
+  std::vector<double> seconds;
+  for (const auto &[settings, bugs] : hunts)
+    std::ranges::copy(Hunt(bench, bugs).run(), std::back_inserter(seconds));
+  if (seconds.empty())
+    return;
+  std::ranges::sort(seconds);
+  fmt::print("\nFound {} of {} with {} jobs and seed {}; the median is {:.1f} s.\n",
+             seconds.size() - std::ranges::count(seconds, never), seconds.size(), bench.jobs,
+             bench.seed, seconds[seconds.size() / 2]);
+}
+
+} // namespace addrfuzz
