@@ -171,6 +171,8 @@ public:
       if (!function.isDeclaration())
         removeDeadCode(function);
     rebuildKernel();
+    // A debug record may still name an argument that no instruction uses.
+    added_.clear();
   }
 
 private:
