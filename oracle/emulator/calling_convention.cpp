@@ -175,7 +175,7 @@ void putArguments(Wave &wave, const Entry &entry, const Signature &signature) {
       wave.run.target.generation >= Gfx9 &&
       (signature.callingConvention == "amdgpu_hs" || signature.callingConvention == "amdgpu_gs");
   // Under Mesa's triple, the first two registers of a shader point to its scratch descriptor.
-  const bool hasBufferPointer = wave.run.target.os == Os::Mesa3d && !wave.run.target.flatScratch;
+  const bool hasBufferPointer = wave.run.target.os == Os::Mesa3d;
   RegisterCursor scalars(wave, Operand::Kind::Scalar,
                          !isShader          ? 4
                          : hasBufferPointer ? 2
