@@ -7,6 +7,9 @@
 
 namespace addrfuzz {
 
+/// A load may go beyond its object as long as it stays in a mapped page.
+inline constexpr uint64_t pageBytes = 4096;
+
 /// One memory instruction, or one contiguous part of it, executed by one wave.
 struct MachineEvent {
   uint64_t pc = 0;
@@ -69,7 +72,7 @@ struct Observation {
 class Explorer {
 public:
   virtual ~Explorer() = default;
-  virtual bool decide(const Value &condition) = 0;
+  virtual bool decide(const Value &condition, uint64_t pc) = 0;
   /// `condition`, or a constant if it is the same on every valid launch that gets here.
   virtual Value simplify(const Value &condition) = 0;
   /// A term that equals `address` wherever `active` holds on a valid launch.

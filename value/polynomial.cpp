@@ -3,6 +3,7 @@
 #include "value/term.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace addrfuzz {
 namespace {
@@ -50,12 +51,20 @@ Polynomial reduced(const Polynomial &polynomial, unsigned bits) {
   return result;
 }
 
+/// For a term that rounds down to a small power of two, its exponent; else 0.
+unsigned droppedLowBits(const Term &term) {
+  const uint64_t dropped =
+      term.op == Op::And ? ~term.operands[1].asConstant().value_or(UINT64_MAX) & lowBits(term.width)
+                         : 0;
+  return dropped < 256 && std::has_single_bit(dropped + 1) ? std::bit_width(dropped) : 0;
+}
+
 bool isBitwise(const Term &term) {
   const auto &[first, second, third] = term.operands;
   const bool isSum = (term.op == Op::Or || term.op == Op::Xor) &&
                      ((knownZero(first) | knownZero(second)) == lowBits(term.width));
   const bool isComplement = term.op == Op::Xor && second.is(lowBits(term.width));
-  return !isSum && !isComplement &&
+  return !isSum && !isComplement && droppedLowBits(term) == 0 &&
          (term.op == Op::And || term.op == Op::Or || term.op == Op::Xor || term.op == Op::Select);
 }
 
@@ -63,7 +72,55 @@ bool isBitwise(const Term &term) {
 
 Value Algebra::difference(const Value &left, const Value &right) {
   const unsigned width = left.width();
-  return termOf(plus(expand(left, width), expand(right, width), -1), width);
+  const Polynomial opened = plus(expand(left, width), expand(right, width), -1);
+  if (Value whole = termOf(opened, width); whole.isConcrete())
+    return whole;
+  // What is left goes to the solver, which does better if the parts that both sides share stay
+  // whole.
+  const Value first = merged(left), second = merged(right);
+  const std::set<const Term *> inFirst = terms::nodesOf({&first, 1});
+  Algebra outer;
+  for (const Term *node : terms::nodesOf({&second, 1}))
+    if (inFirst.contains(node) && node->width > 1 && node->op != Op::Extract &&
+        node->op != Op::Concat)
+      outer.closed_.insert(node);
+  const Polynomial closed = plus(outer.expand(first, width), outer.expand(second, width), -1);
+  return reduced(closed, width).size() <= reduced(opened, width).size() + 1
+             ? outer.termOf(closed, width)
+             : termOf(opened, width);
+}
+
+size_t Algebra::complexity(const Value &value) {
+  const Polynomial polynomial = expand(value, value.width());
+  return polynomial.size() - polynomial.count({});
+}
+
+Value Algebra::merged(const Value &value) {
+  const Term *term = value.term();
+  if (!term)
+    return value;
+  if (const auto known = merged_.find(term); known != merged_.end())
+    return known->second;
+  const auto &[first, second, third] = term->operands;
+  const auto rebuilt = [&] {
+    return terms::rebuild(*term, {merged(first), merged(second), merged(third)});
+  };
+  if (term->op == Op::Unknown || term->op == Op::Ballot)
+    return value;
+  if (term->width == 1)
+    return merged_[term] = rebuilt();
+
+  std::pair key(term->width, expand(value, term->width));
+  const uint64_t offset = key.second[{}];
+  key.second.erase(Monomial());
+  if (key.second.empty())
+    return Value::constant(term->width, offset);
+  if (!representatives_.contains(key)) {
+    const Value own = rebuilt();
+    if (representatives_.try_emplace(key, own - offset).second)
+      return merged_[term] = own;
+  }
+  return merged_[term] = representatives_.at(key) + offset;
 }
 
 Polynomial Algebra::atom(const Value &value) {
@@ -97,7 +154,15 @@ Polynomial Algebra::shiftedDown(const Polynomial &polynomial, unsigned bits) {
   Polynomial quotient;
   for (const auto &[monomial, coefficient] : plus(polynomial, remainder, -1))
     addTerm(quotient, monomial, static_cast<int64_t>(coefficient) >> bits);
-  return plus(std::move(quotient), atom(lshr(termOf(remainder, 64), bits)));
+  // A common factor of two is cancelled, so that a shifted value has the carries of the original.
+  unsigned common = bits - 1;
+  for (const auto &[monomial, coefficient] : remainder)
+    if (!monomial.empty())
+      common = std::min<unsigned>(common, std::countr_zero(coefficient));
+  Polynomial lowest;
+  for (const auto &[monomial, coefficient] : remainder)
+    addTerm(lowest, monomial, static_cast<int64_t>(coefficient) >> common);
+  return plus(std::move(quotient), atom(lshr(termOf(lowest, 64), bits - common)));
 }
 
 Polynomial Algebra::truncated(const Polynomial &polynomial, unsigned width) {
@@ -117,6 +182,10 @@ Polynomial Algebra::expand(const Value &value, unsigned bits) {
 Polynomial Algebra::expandTerm(const Term &term, unsigned bits) {
   const auto &[first, second, third] = term.operands;
   const auto above = [bits](unsigned width) { return bits - std::min(bits, width); };
+  if (closed_.contains(&term))
+    return atom(Value::ofTerm(&term));
+  if (const unsigned dropped = droppedLowBits(term))
+    return plus(expand(first, bits), atom(normalForm(trunc(first, dropped))), -1);
   if (isBitwise(term))
     return expandBitwise(term, 0, std::min(bits, term.width));
   switch (term.op) {
@@ -129,10 +198,6 @@ Polynomial Algebra::expandTerm(const Term &term, unsigned bits) {
   case Op::Sub:
   case Op::Mul: return expandArithmetic(term, bits);
   case Op::Concat:
-    // A left shift is built as a concatenation, and must expand like the product that it is.
-    if (second.is(0) && bits > term.width && first.term() && first.term()->op == Op::Extract &&
-        first.term()->parameter == 0)
-      return truncated(expand(Value::ofTerm(&term), term.width), term.width);
     return plus(expand(second, bits), expand(first, above(second.width())), power(second.width()));
   case Op::Extract: return expandSlice(first, term.parameter, term.width, bits);
   case Op::SignExtend:
@@ -159,7 +224,7 @@ Polynomial Algebra::expandArithmetic(const Term &term, unsigned bits) {
 Polynomial Algebra::expandSlice(const Value &whole, unsigned lowBit, unsigned width,
                                 unsigned bits) {
   const unsigned top = lowBit + width;
-  if (isBitwise(*whole.term()))
+  if (isBitwise(*whole.term()) && !closed_.contains(whole.term()))
     return expandBitwise(*whole.term(), lowBit, std::min(bits, width));
   const bool nothingAbove = top == 64 || terms::greatest(whole) >> top == 0;
   if (bits <= width || (nothingAbove && lowBit + bits <= 64))
@@ -179,7 +244,7 @@ Polynomial Algebra::expandBitwise(const Term &term, unsigned lowBit, unsigned wi
   const auto part = [&](const Value &operand) {
     return normalForm(extract(operand, lowBit, width));
   };
-  return atom(term.op == Op::Select ? select(normalForm(first), part(second), part(third))
+  return atom(term.op == Op::Select ? select(merged(first), part(second), part(third))
                                     : binary(term.op, part(first), part(second)));
 }
 

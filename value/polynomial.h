@@ -5,6 +5,7 @@
 #include "value/value.h"
 
 #include <map>
+#include <set>
 #include <vector>
 
 namespace addrfuzz {
@@ -13,6 +14,12 @@ class Algebra {
 public:
   /// A term that equals `left - right`, with what the two have in common cancelled.
   Value difference(const Value &left, const Value &right);
+
+  /// How many products of atoms `value` is the sum of.
+  size_t complexity(const Value &value);
+  /// An equal term, in which each part that differs by a constant from one seen before is built on
+  /// that.
+  Value merged(const Value &value);
 
 private:
   /// A product of atoms, by their sorted numbers. Atoms are 64-bit terms that algebra cannot open.
@@ -33,7 +40,11 @@ private:
   Value normalForm(const Value &value);
   Value termOf(const Polynomial &polynomial, unsigned width);
 
+  std::set<const Term *> closed_; ///< Terms that count as atoms.
   std::map<unsigned, Value> atoms_;
+  std::map<const Term *, Value> merged_;
+  /// By width and polynomial: a term that has it.
+  std::map<std::pair<unsigned, Polynomial>, Value> representatives_;
   std::map<std::pair<const Term *, unsigned>, Polynomial> expanded_;
 };
 

@@ -101,12 +101,9 @@ public:
   Translator translator{context};
   uint64_t budget = 0, spent = 0;
 
-  /// Bit-blasting to SAT is several times faster on these formulas than Z3's default strategy.
-  z3::tactic strategy() {
-    const auto step = [this](const char *name) { return z3::tactic(context, name); };
-    return step("simplify") & step("propagate-values") & step("solve-eqs") & step("simplify") &
-           step("max-bv-sharing") & step("bit-blast") & step("sat");
-  }
+  /// On these formulas the lazy core is about twice as fast as bit-blasting or solving
+  /// incrementally.
+  z3::tactic strategy = z3::tactic(context, "simplify") & z3::tactic(context, "smt");
 };
 
 Solver::Solver(uint64_t steps) : z3_(std::make_unique<Z3>()) { z3_->budget = steps; }
@@ -121,7 +118,7 @@ Solution Solver::solve(const Value &condition, uint64_t stepsAtMost) {
   if (steps == 0)
     return {Answer::Unknown, nullptr};
 
-  z3::solver solver = z3_->strategy().mk_solver();
+  z3::solver solver = z3_->strategy.mk_solver();
   solver.set("rlimit", static_cast<unsigned>(steps));
   // Z3 would otherwise take over SIGINT while it solves.
   solver.set("ctrl_c", false);

@@ -101,20 +101,6 @@ uint64_t computeGreatest(const Term &term) {
   return std::min<__uint128_t>(exact, ~term.knownZero & lowBits(term.width));
 }
 
-Value rebuild(const Term &term, const std::array<Value, 3> &operands) {
-  const auto &[first, second, third] = operands;
-  switch (term.op) {
-  case Op::Select: return select(first, second, third);
-  case Op::Extract: return extract(first, term.parameter, term.width);
-  case Op::Concat: return concat(first, second);
-  case Op::SignExtend: return sext(first, term.width);
-  case Op::Variable:
-  case Op::Unknown:
-  case Op::Ballot: return terms::intern(term.op, term.width, operands, term.parameter);
-  default: return binary(term.op, first, second);
-  }
-}
-
 } // namespace
 
 TermScope::TermScope(unsigned waveSize) { arenas.push_back(std::make_unique<Arena>(waveSize)); }
@@ -154,6 +140,20 @@ Value intern(Op op, unsigned width, std::array<Value, 3> operands, unsigned para
   const Term *added = &owner.nodes.emplace_back(std::move(node));
   owner.index.insert(added);
   return Value::ofTerm(added);
+}
+
+Value rebuild(const Term &term, const std::array<Value, 3> &operands) {
+  const auto &[first, second, third] = operands;
+  switch (term.op) {
+  case Op::Select: return addrfuzz::select(first, second, third);
+  case Op::Extract: return addrfuzz::extract(first, term.parameter, term.width);
+  case Op::Concat: return addrfuzz::concat(first, second);
+  case Op::SignExtend: return sext(first, term.width);
+  case Op::Variable:
+  case Op::Unknown:
+  case Op::Ballot: return intern(term.op, term.width, operands, term.parameter);
+  default: return addrfuzz::binary(term.op, first, second);
+  }
 }
 
 Value inSymbolicLane(const Value &value) {
@@ -223,6 +223,17 @@ Value readLane(const Value &value, const Value &sourceLane) {
                                     : freshVariable(term.width);
   });
   return inSource(inSymbolicLane(value));
+}
+
+std::set<const Term *> nodesOf(std::span<const Value> values) {
+  std::set<const Term *> nodes;
+  for (std::vector<Value> pending(values.begin(), values.end()); !pending.empty();) {
+    const Term *term = pending.back().term();
+    pending.pop_back();
+    if (term && nodes.insert(term).second)
+      pending.insert(pending.end(), term->operands.begin(), term->operands.end());
+  }
+  return nodes;
 }
 
 Value Substitution::operator()(const Value &value) {

@@ -5,6 +5,8 @@
 #include "value/operation.h"
 
 #include <functional>
+#include <set>
+#include <span>
 #include <string>
 #include <unordered_map>
 
@@ -25,6 +27,8 @@ namespace terms {
 
 /// The node for exactly this operation, with no rewriting.
 Value intern(Op op, unsigned width, std::array<Value, 3> operands, unsigned parameter = 0);
+/// The same operation on other operands, rewritten.
+Value rebuild(const Term &term, const std::array<Value, 3> &operands);
 /// The constant or term that stands for `value` in the arbitrary lane.
 Value inSymbolicLane(const Value &value);
 const std::string &nameOf(const Term &term);
@@ -45,6 +49,9 @@ Value signExtended(const Value &value, unsigned width);
 Value ballot(const Value &condition);
 Value laneBit(const Value &mask);
 Value readLane(const Value &value, const Value &sourceLane);
+
+/// Every node that these values are built from, themselves included.
+std::set<const Term *> nodesOf(std::span<const Value> values);
 
 /// Rebuilds terms with some nodes replaced, and remembers what it has rebuilt.
 class Substitution {

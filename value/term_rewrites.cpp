@@ -27,9 +27,22 @@ std::optional<Value> shiftByConstant(Op op, const Value &value, uint64_t amount)
   return zext(addrfuzz::extract(value, amount, width - amount), width);
 }
 
+bool choosesConstants(const Value &value, unsigned depth = 8) {
+  const Term *choice = match(value, Op::Select);
+  return choice ? depth > 0 && choosesConstants(choice->operands[1], depth - 1) &&
+                      choosesConstants(choice->operands[2], depth - 1)
+                : value.isConcrete();
+}
+
 std::optional<Value> withConstant(Op op, const Value &left, uint64_t bits) {
   const unsigned width = left.width();
   const uint64_t possible = ~knownZero(left) & lowBits(width);
+  if (isComparison(op) && choosesConstants(left)) {
+    const auto &[condition, ifTrue, ifFalse] = left.term()->operands;
+    const Value right = Value::constant(width, bits);
+    return addrfuzz::select(condition, addrfuzz::binary(op, ifTrue, right),
+                            addrfuzz::binary(op, ifFalse, right));
+  }
   const Term *inner = match(left, op);
   if (inner && inner->operands[1].asConstant() &&
       (op == Op::Add || op == Op::Mul || op == Op::And || op == Op::Or || op == Op::Xor))
@@ -56,10 +69,6 @@ std::optional<Value> withConstant(Op op, const Value &left, uint64_t bits) {
       return left ^ ~bits;
     if (const Term *sum = match(left, Op::Add); sum && sum->operands[1].asConstant())
       return eq(sum->operands[0], bits - sum->operands[1].lane(0));
-    if (const Term *choice = match(left, Op::Select);
-        choice && choice->operands[1].asConstant() && choice->operands[2].asConstant())
-      return addrfuzz::select(choice->operands[0], eq(choice->operands[1], bits),
-                              eq(choice->operands[2], bits));
     break;
   case Op::Ult:
     if (greatest(left) < bits)

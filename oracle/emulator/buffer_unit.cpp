@@ -79,12 +79,22 @@ public:
   }
 
   Place globalPlace() const {
+    const Value bound = formatZero.choose(
+        wave_,
+        {{"unbound",
+          buffer_.hasFormat | (buffer_.addsLane & bit(wave_.run.target.generation < Gfx10_1))},
+         {"ignored", bit(true)}},
+        "ignored");
+    const Value inRange = select(wave_.simplify(bound & buffer_.isBuffer),
+                                 addr64_ ? u64(unlimited) : bytesInRange(), 0);
     Value address = buffer_.base + soffset_ + offset_;
     if (!addr64_) {
       address = buffer_.base + soffset_ + linearOffset();
       if (mayHold(swizzled_))
         address = select(swizzled_, buffer_.base + swizzledOffset(), address);
     }
+    if (wave_.run.dispatch.symbolic)
+      address = wave_.canonicalAddress(Space::Global, address, wave_.active() & ne(inRange, 0));
     address = addressWidth.choose(wave_, {{"48-bit", address & lowBits(48)}, {"64-bit", address}},
                                   "64-bit");
     if (alignment.appliesTo(wave_))
@@ -92,16 +102,7 @@ public:
           alignment.choose(wave_, {{"rounded", address & -uint64_t{std::min(transfer_.bytes, 4U)}},
                                    {"exact", address}});
     checkComponents(Family::Buffer, address);
-    const Value bound = formatZero.choose(
-        wave_,
-        {{"unbound",
-          buffer_.hasFormat | (buffer_.addsLane & bit(wave_.run.target.generation < Gfx10_1))},
-         {"ignored", bit(true)}},
-        "ignored");
-    return {.address = address,
-            .active = wave_.active(),
-            .inRange =
-                select(bound & buffer_.isBuffer, addr64_ ? u64(unlimited) : bytesInRange(), 0)};
+    return {.address = address, .active = wave_.active(), .inRange = inRange};
   }
 
 private:
@@ -141,9 +142,15 @@ private:
   /// Never more than the access has, so that readings differ only where the outcome does.
   Value upTo(const Value &offset, const Value &limit) const {
     const unsigned bytes = transfer_.bytes, component = std::min(bytes, 4U);
-    const Value left = umin(bytesUpTo(offset, limit), bytes);
-    return rangeEnd.choose(wave_, {{"end", left & -uint64_t{component}},
-                                   {"start", (left + (component - 1)) & -uint64_t{component}}});
+    const auto passing = [&](unsigned testedBytes) {
+      Value passed = u64(0);
+      for (unsigned at = 0; at < bytes; at += component)
+        passed = select(ule(offset + at + testedBytes, limit), u64(at + component), passed);
+      return passed;
+    };
+    const Value whole = passing(component);
+    const bool isSettled = rangeEnd.rowFor(wave_)->readings.size() == 1;
+    return isSettled ? whole : rangeEnd.choose(wave_, {{"end", whole}, {"start", passing(1)}});
   }
 
   Value rawRange(const Value &offset) const {

@@ -39,7 +39,9 @@ public:
                : place_.space == Space::Lds  ? wave.group.lds
                : place_.space == Space::Gds  ? wave.run.gds
                                              : wave.scratch) {
-    place_.address = wave.canonicalAddress(place_.space, place_.address, place_.active);
+    place_.address = place_.address.isConcrete()
+                         ? place_.address
+                         : wave.canonicalAddress(place_.space, place_.address, reaches(1));
     if (place_.inRange.width() != 0 &&
         !mayHold(wave.simplify(place_.active & ult(place_.inRange, bytes))))
       place_.inRange = {};

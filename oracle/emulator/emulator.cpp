@@ -13,8 +13,6 @@ namespace {
 
 using enum Generation;
 
-constexpr uint64_t pageBytes = 4096;
-
 Region pagesOf(const Region &region) {
   const Value first = region.base & -pageBytes;
   return {first, ((region.base + region.size + (pageBytes - 1)) & -pageBytes) - first};

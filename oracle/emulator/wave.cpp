@@ -158,7 +158,7 @@ Value Wave::anyLane(const Value &mask) const {
 
 bool Wave::decide(const Value &uniformCondition) const {
   return uniformCondition.isConcrete() ? uniformCondition.lane(0) != 0
-                                       : run.options.explorer->decide(uniformCondition);
+                                       : run.options.explorer->decide(uniformCondition, pc);
 }
 
 Value Wave::simplify(const Value &condition) const {

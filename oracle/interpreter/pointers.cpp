@@ -279,7 +279,10 @@ void execute(Run &run, const CastPointer &cast) {
   } else if (isSegment(cast.to)) {
     const Value isNull = ~placed & eq(pointer.bits, 0);
     result.bits = select(isNull, u32(segmentNull), trunc(pointer.bits, 32));
-    known = isNull | inSegment(run, pointer.origin, cast.to == Lds ? Space::Lds : Space::Private);
+    // A pointer has no meaning in a segment that its object is not in.
+    const Value fits =
+        isNull | inSegment(run, pointer.origin, cast.to == Lds ? Space::Lds : Space::Private);
+    result.poison = either(result.poison, run.inActive(~fits));
   } else if (cast.from == Constant32) {
     result.bits = concat(u32(run.frame->function->constant32HighBits), pointer.bits);
   } else if (cast.to == Constant32) {

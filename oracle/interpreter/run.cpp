@@ -75,7 +75,10 @@ void execute(Run &run, const Repeat &repeat) {
   for (const unsigned block : repeat.blocks) {
     if (!mayHold(run.frame->waiting[block]))
       continue;
-    if (run.dispatch.symbolic)
+    // A symbolic run unrolls a short loop of a constant length.
+    constexpr uint64_t maxSymbolicSteps = 2000;
+    if (run.dispatch.symbolic &&
+        (run.frame->waiting[block].term() || run.expectation.steps > maxSymbolicSteps))
       run.fail(bit(true), {Rejection::Kind::TooLong, "the kernel has a loop"});
     run.frame->next = repeat.start;
   }

@@ -5,11 +5,12 @@
 #include "oracle/machine.h"
 #include "value/polynomial.h"
 #include "value/solver.h"
+#include "value/term.h"
 
 namespace addrfuzz::proof {
 
-/// Thrown when a path has more branches than loop-free code is taken to have.
-struct TooManyBranches {};
+/// Thrown when a path keeps coming back to a branch that it cannot decide.
+struct Loop {};
 
 class PathExplorer final : public Explorer {
 public:
@@ -17,7 +18,7 @@ public:
   PathExplorer(Solver &solver, Value assumption, const std::vector<AccessEvent> &irEvents,
                std::vector<std::unique_ptr<Model>> samples);
 
-  bool decide(const Value &condition) override;
+  bool decide(const Value &condition, uint64_t pc) override;
   Value simplify(const Value &condition) override;
   Value canonicalAddress(Space space, const Value &address, const Value &active) override;
 
@@ -29,21 +30,26 @@ public:
   Model *sampleWith(const Value &condition) const;
   /// Conditions under which an address on this path differs from the IR's that it resembles.
   const std::vector<Value> &suspicions() const { return suspicions_; }
+  /// Whether two LDS addresses are a constant apart, or one of several as the object is chosen.
+  bool differsOnlyByLayout(const Value &address, const Value &meant, const Value &active);
   /// Prepares the next run. False if every path has had one.
   bool nextPath();
 
 private:
   struct Branch {
+    uint64_t pc;
     bool taken, isLastSide;
   };
 
-  std::optional<Value> matchAddress(Space space, const Value &address, const Value &active);
+  Value globalAddress(const Value &address, const Value &active);
+  Value placedAddress(Space space, const Value &address, const Value &active);
 
   Solver &solver_;
   const Value assumption_;
   const std::vector<AccessEvent> &irEvents_;
   std::vector<std::unique_ptr<Model>> samples_;
   Algebra algebra_;
+  terms::Substitution withoutProducts_;
   std::map<std::pair<const Term *, const Term *>, Answer> answers_;
 
   std::vector<Branch> branches_;

@@ -27,7 +27,12 @@ public:
   Prover(const Kernel &kernel, const MachineCode &code, const ProofOptions &options,
          const SymbolicLaunch &launch, const Expectation &expectation)
       : kernel_(kernel), code_(code), options_(options), launch_(launch), expectation_(expectation),
-        solver_(options.steps), assumption_(launch.isWellFormed() & expectation.valid) {}
+        solver_(options.steps), assumption_(launch.isWellFormed() & expectation.valid) {
+    // Validity implies this, but the solver would derive it again for each question.
+    for (const AccessEvent &event : expectation.trace)
+      if (event.space == Space::Global)
+        assumption_ = assumption_ & (~event.active | ult(event.address, mappedAddressLimit));
+  }
 
   /// Nothing if the code is right under these readings. Adds the rules without a default that
   /// mattered.
@@ -48,7 +53,7 @@ public:
                                  .maxSteps = maxMachineSteps,
                                  .dynamicStackBytes = stackGrantFor(expectation_.dynamicStackBytes),
                                  .explorer = &explorer});
-      } catch (const TooManyBranches &) {
+      } catch (const Loop &) {
         return undecided("the code has a loop");
       }
       if (observation.unmodelled)
@@ -86,35 +91,39 @@ public:
   }
 
 private:
-  /// An access within one of the IR's is inside its object wherever the IR's runs.
+  /// An access within one of the IR's is inside its object wherever the IR's runs, and a load in
+  /// the same page is mapped.
   Value strayLanes(const Incident &stray, const Observation &observation) const {
     const auto access = std::ranges::find_if(observation.trace, [&](const MachineEvent &event) {
       return event.pc == stray.pc && event.space == Space::Global &&
              event.address.isIdenticalTo(stray.address);
     });
     Value lanes = stray.lanes;
+    if (stray.kind != Incident::Kind::Stray || access == observation.trace.end())
+      return lanes;
     for (const AccessEvent &meant : expectation_.trace) {
-      if (stray.kind != Incident::Kind::Stray || access == observation.trace.end() ||
-          meant.space != Space::Global ||
-          (access->kind == AccessKind::Store && meant.kind == AccessKind::Load) ||
-          meant.bytes < access->bytes)
+      const std::optional<uint64_t> distance = (access->address - meant.address).asConstant();
+      if (meant.space != Space::Global || !distance ||
+          (access->kind == AccessKind::Store && meant.kind == AccessKind::Load))
         continue;
-      if ((access->address - meant.address).asConstant().value_or(UINT64_MAX) <=
-          meant.bytes - access->bytes)
+      if (meant.bytes >= access->bytes && *distance <= meant.bytes - access->bytes)
         lanes = lanes & ~meant.active;
+      else if (access->kind != AccessKind::Store && *distance + pageBytes < 2 * pageBytes)
+        lanes = lanes & ~(meant.active & ule(zext(trunc(meant.address, 12), 16) + *distance,
+                                             pageBytes - access->bytes));
     }
     return lanes;
   }
 
   /// One lane's view misses a store that harms only other lanes. A store where the IR has one is
   /// free of races; any other must stay clear of what another lane loads.
-  Value disturbsAnotherLane(const Observation &observation) const {
+  Value disturbsAnotherLane(PathExplorer &explorer, const Observation &observation) const {
     const Value other = zext(variable("other lane", 6), 32) & (kernel_.target().waveSize - 1);
     Value disturbs = bit(false);
     for (const MachineEvent &store : observation.trace) {
       const auto isMeant = [&](const AccessEvent &meant) {
         return meant.space == store.space && meant.kind != AccessKind::Load &&
-               (store.address - meant.address).asConstant();
+               explorer.differsOnlyByLayout(store.address, meant.address, store.active);
       };
       if (store.space != Space::Lds || store.kind == AccessKind::Load ||
           std::ranges::any_of(expectation_.trace, isMeant))
@@ -129,7 +138,7 @@ private:
                              : disturbs;
   }
 
-  std::vector<Value> waysToFail(const Observation &observation) const {
+  std::vector<Value> waysToFail(PathExplorer &explorer, const Observation &observation) const {
     std::vector<Value> ways;
     for (const Incident &incident : observation.incidents)
       ways.push_back(strayLanes(incident, observation));
@@ -142,7 +151,7 @@ private:
       for (size_t part = 0; part < expectation_.returned[0].size(); ++part)
         ways.push_back(comparison::returnDiffers(expectation_.returned[0][part],
                                                  observation.returned[0][part]));
-    ways.push_back(disturbsAnotherLane(observation));
+    ways.push_back(disturbsAnotherLane(explorer, observation));
     return ways;
   }
 
@@ -151,7 +160,7 @@ private:
       if (auto refuted = refute(explorer, suspicion))
         return refuted;
     std::optional<ProofResult> doubt;
-    for (const Value &failure : waysToFail(observation)) {
+    for (const Value &failure : waysToFail(explorer, observation)) {
       const Answer answer = explorer.canHold(failure);
       if (answer == Answer::Unsatisfiable)
         continue;

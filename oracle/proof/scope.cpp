@@ -2,9 +2,28 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/InstrTypes.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 namespace addrfuzz::proof {
+
+namespace {
+
+bool computesWithFloats(const llvm::Instruction &instruction) {
+  if (const auto *call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+      call && call->getCalledFunction()->getName().contains(".load"))
+    return false;
+  const bool computes =
+      llvm::isa<llvm::BinaryOperator, llvm::CmpInst, llvm::IntrinsicInst, llvm::AtomicRMWInst>(
+          instruction) ||
+      (instruction.isCast() && !llvm::isa<llvm::BitCastInst>(instruction));
+  const auto isFloat = [](const llvm::Value *value) {
+    return value->getType()->isFPOrFPVectorTy();
+  };
+  return computes && !instruction.getType()->isVoidTy() &&
+         (isFloat(&instruction) || llvm::any_of(instruction.operands(), isFloat));
+}
+
+} // namespace
 
 Scope scopeOf(const Kernel &kernel) {
   Scope scope;
@@ -20,10 +39,13 @@ Scope scopeOf(const Kernel &kernel) {
         !name.contains("mbcnt"))
       scope.obstacle = "work-items may exchange values through " + name.str();
 
-    for (const llvm::Instruction &instruction : llvm::instructions(function))
+    for (const llvm::Instruction &instruction : llvm::instructions(function)) {
+      if (computesWithFloats(instruction))
+        scope.obstacle = "floating-point results cannot be compared";
       for (const llvm::Value *operand : instruction.operands())
         if (const auto *callee = llvm::dyn_cast<llvm::Function>(operand))
           functions.insert(callee);
+    }
   }
   return scope;
 }

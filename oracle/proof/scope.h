@@ -7,7 +7,7 @@ namespace addrfuzz::proof {
 
 struct Scope {
   bool usesThreeAxes = false;
-  /// What makes a lane depend on other lanes or on the loader, if anything does.
+  /// Why a proof would not cover the kernel, if it would not. It may still be refuted.
   std::optional<std::string> obstacle;
 };
 

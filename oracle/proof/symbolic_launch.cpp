@@ -70,17 +70,10 @@ const Term *variableIn(const Value &value) {
 
 std::vector<const Term *> globalReadsIn(std::span<const Value> conditions) {
   std::vector<const Term *> reads;
-  std::set<const Term *> seen{nullptr};
-  std::vector<Value> pending(conditions.begin(), conditions.end());
-  while (!pending.empty()) {
-    const Term *term = pending.back().term();
-    pending.pop_back();
-    if (!seen.insert(term).second)
-      continue;
+  for (const Term *term : terms::nodesOf(conditions))
     if (term->op == Op::Unknown && terms::nameOf(*term) == globalContents)
       reads.push_back(term);
-    pending.insert(pending.end(), term->operands.begin(), term->operands.end());
-  }
+  std::ranges::sort(reads, {}, &Term::id);
   return reads;
 }
 
@@ -215,13 +208,6 @@ void SymbolicLaunch::addGrid(bool usesThreeAxes) {
 Value SymbolicLaunch::hasAtMost(unsigned lanes) const {
   const auto &[x, y, z] = dispatch_.groupSize;
   return ule(x * y * z, std::max(lanes, kernel_.signature().minGroupSize));
-}
-
-Value SymbolicLaunch::hasSmallObjects() const {
-  Value small = bit(true);
-  for (const Region &object : dispatch_.objects)
-    small = small & ule(object.size, 1 << 20);
-  return small;
 }
 
 Value SymbolicLaunch::inFirstLanes(const Value &condition, unsigned lanes) const {

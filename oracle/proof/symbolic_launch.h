@@ -20,7 +20,7 @@ public:
   const Value &isWellFormed() const { return wellFormed_; }
   /// Holds if the workgroup has at most `lanes` work-items, or the fewest that the kernel allows.
   Value hasAtMost(unsigned lanes) const;
-  Value hasSmallObjects() const;
+
   /// `condition`, which is about the arbitrary lane, for each of the first `lanes` that exists.
   Value inFirstLanes(const Value &condition, unsigned lanes) const;
 
