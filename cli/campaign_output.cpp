@@ -11,7 +11,7 @@
 namespace addrfuzz {
 namespace {
 
-constexpr size_t shownInFull = 5, shownInBrief = 50, shownGpus = 4;
+constexpr size_t shownInFull = 3, shownInBrief = 30, shownGpus = 4;
 
 std::string placesOf(const SummaryFinding &finding) {
   std::vector<std::string> gpus = gpusOf(finding);
@@ -22,8 +22,7 @@ std::string placesOf(const SummaryFinding &finding) {
   return fmt::format("{} on {}", counted(finding.hits, "hit"), fmt::join(gpus, ", "));
 }
 
-void printFinding(const CampaignStore &store, const SummaryFinding &finding, const Gate &gate,
-                  bool inFull) {
+void printInBrief(const SummaryFinding &finding, const Gate &gate) {
   std::vector<std::string> notes = {placesOf(finding)};
   if (const std::string excuse = gate.excuseFor(finding); !excuse.empty())
     notes.push_back(excuse);
@@ -33,13 +32,14 @@ void printFinding(const CampaignStore &store, const SummaryFinding &finding, con
     notes.emplace_back("not triaged yet");
   if (!finding.knownAs.empty())
     notes.push_back("known: " + (finding.upstream.empty() ? finding.knownAs : finding.upstream));
-  fmt::print("\n{} {}: {}\n  {}\n", finding.id, nameOf(finding.verdict), finding.title,
+  fmt::print("{}  {:<10}  {}\n{:26}{}\n", finding.id, nameOf(finding.verdict), finding.title, "",
              fmt::join(notes, "; "));
-  if (inFull)
-    for (const llvm::StringRef line :
-         llvm::split(llvm::StringRef(finding.description).rtrim(), '\n'))
-      fmt::print("  | {}\n", std::string_view(line));
-  fmt::print("  {}\n", reproducerOf(finding, store.caseOf(finding.id)));
+}
+
+void printInFull(const CampaignStore &store, const SummaryFinding &finding) {
+  fmt::print("\n{} {}\n  reproduce    {}\n", finding.id,
+             std::string_view(llvm::StringRef(finding.description).rtrim()),
+             reproducerOf(finding, store.caseOf(finding.id)));
 }
 
 } // namespace
@@ -75,13 +75,18 @@ Flag corpusLimitFlag(uint64_t &limit) {
 }
 
 void printFindings(const CampaignStore &store, const Summary &summary, const Gate &gate) {
+  // Until it is reduced a finding has dozens of inputs, so it is shown only for want of a better.
+  for (size_t index = 0; index < std::min(summary.findings.size(), shownInFull); ++index)
+    if (const SummaryFinding &finding = summary.findings[index];
+        gate.fails(finding) && (index == 0 || !finding.cause.empty()))
+      printInFull(store, finding);
   const size_t shown = std::min(summary.findings.size(), shownInBrief);
-  for (size_t index = 0; index < shown; ++index) {
-    const SummaryFinding &finding = summary.findings[index];
-    printFinding(store, finding, gate, index < shownInFull && gate.fails(finding));
-  }
+  if (shown > 0)
+    fmt::print("\nFindings, each with its case in {}:\n", store.caseOf("ID").string());
+  for (size_t index = 0; index < shown; ++index)
+    printInBrief(summary.findings[index], gate);
   if (shown < summary.findings.size())
-    fmt::print("\nsummary.json and the report list {} more.\n", summary.findings.size() - shown);
+    fmt::print("summary.json and the report list {} more.\n", summary.findings.size() - shown);
   if (const std::vector<KnownBug> gone = gate.goneFrom(summary); !gone.empty()) {
     fmt::print("\nIn the baseline, but fixed or not seen in this campaign:\n");
     for (const KnownBug &bug : gone)
@@ -95,7 +100,12 @@ std::string describeFindings(const Summary &summary, const Gate &gate) {
   Counts kinds;
   for (const SummaryFinding &finding : summary.findings) {
     const std::string excuse = gate.excuseFor(finding);
-    ++kinds[!excuse.empty() ? excuse : (finding.knownAs.empty() ? "new" : "known")];
+    if (!excuse.empty())
+      ++kinds[excuse];
+    else if (finding.cause.empty())
+      ++kinds["not triaged yet"];
+    else
+      ++kinds[finding.knownAs.empty() ? "new" : "known"];
   }
   std::vector<std::string> parts;
   for (const auto &[kind, count] : ranked(kinds))

@@ -59,7 +59,4 @@ Finding diagnoseResult(const Case &checked, const KernelResult &result, const Ll
 /// The id of a cause, or of a signature that has not been diagnosed.
 std::string findingId(std::string_view cause);
 
-/// A bug report in Markdown, for a person to review and file. Compiles the reduced case once more.
-std::string draftReport(const Finding &finding, const Llc &llc);
-
 } // namespace addrfuzz

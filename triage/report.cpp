@@ -176,8 +176,4 @@ std::string draftReport(const Finding &finding, const Llc &llc, const Reach &rea
   return text;
 }
 
-std::string draftReport(const Finding &finding, const Llc &llc) {
-  return draftReport(finding, llc, {}, knownBugs().find(finding.cause));
-}
-
 } // namespace addrfuzz

@@ -38,10 +38,11 @@ struct Judged {
   Verdict verdict = Verdict::Inconclusive;
   std::string reason;
   struct Symptom {
+    std::string signature;
     Family family;
     std::vector<Launch> launches;
   };
-  std::map<std::string, Symptom> symptoms; ///< By signature.
+  std::vector<Symptom> symptoms; ///< The first of each signature, in the order that they showed.
 };
 
 /// One compiler's code for a whole batch.
@@ -142,8 +143,9 @@ void BatchRunner::note(Judged &judged, const Judgement &judgement, const Launch 
   if (judgement.verdict == Verdict::Inconclusive)
     judged.reason = judgement.reason;
   for (const Discrepancy &discrepancy : judgement.discrepancies)
-    judged.symptoms.try_emplace(signatureOf(discrepancy, batch_.compile.isel), discrepancy.family,
-                                std::vector{launch});
+    if (std::string signature = signatureOf(discrepancy, batch_.compile.isel);
+        std::ranges::count(judged.symptoms, signature, &Judged::Symptom::signature) == 0)
+      judged.symptoms.emplace_back(std::move(signature), discrepancy.family, std::vector{launch});
 }
 
 Judged BatchRunner::judgeAll(const Compiled::Part &part, const Kernel &kernel,
@@ -154,9 +156,9 @@ Judged BatchRunner::judgeAll(const Compiled::Part &part, const Kernel &kernel,
     const std::vector<Access> &accesses = kernel.accesses();
     Judged crashed{Verdict::Crash};
     // With its launches, a fixed llc's code can be judged too.
-    crashed.symptoms.try_emplace(signatureOf(*part.failure),
-                                 accesses.empty() ? Family::Global : accesses.front().family,
-                                 batch_.kernels[position].launches);
+    crashed.symptoms.emplace_back(signatureOf(*part.failure),
+                                  accesses.empty() ? Family::Global : accesses.front().family,
+                                  batch_.kernels[position].launches);
     return crashed;
   }
   if (!part.code)
@@ -195,7 +197,7 @@ void BatchRunner::compareWithBase(Judged &judged, const Kernel &kernel, std::vec
   if (!changed && !isFinding(judged.verdict))
     return;
   // The base must also face a launch that the solver found.
-  for (const auto &[signature, symptom] : judged.symptoms)
+  for (const Judged::Symptom &symptom : judged.symptoms)
     for (const Launch &launch : symptom.launches)
       if (std::ranges::count(batch_.kernels[position].launches, launch) == 0)
         if (auto trial = prepareTrial(kernel, launch))
@@ -243,21 +245,20 @@ Judged BatchRunner::judgeKernel(const IrModule &ir, size_t position, Outcome &ou
 
 void BatchRunner::submit(Judged &judged, size_t position, Outcome &outcome) {
   const Compiled::Part &part = compiled_.partOf(position);
-  std::string whyNone;
-  for (auto &[signature, symptom] : judged.symptoms) {
+  std::vector<Hit> hits;
+  for (Judged::Symptom &symptom : judged.symptoms) {
     // A crash that takes several kernels needs them all in its case.
     auto makeCase = [recipe = batch_.recipe, compile = batch_.compile,
                      kernels = batch_.textsOf(part.failure ? part.kernels : std::vector{position}),
                      launches = std::move(symptom.launches)] {
       return addrfuzz::makeCase(recipe.moduleOf(kernels), compile, launches);
     };
-    if (auto id = ledger_.record({signature, batch_.llc, symptom.family, std::move(makeCase)}))
-      outcome.findings.push_back(std::move(*id));
-    else
-      whyNone = std::move(id.error());
+    hits.push_back({symptom.signature, batch_.llc, symptom.family, std::move(makeCase)});
   }
-  if (outcome.findings.empty() && !whyNone.empty())
-    judged = {.reason = std::move(whyNone)};
+  if (auto findings = ledger_.record(std::move(hits)))
+    outcome.findings = std::move(*findings);
+  else
+    judged = {.reason = std::move(findings.error())};
   const std::string place =
       sightingOf(batch_.compile.target.id(), nameOf(batch_.compile.isel), batch_.llc->name());
   for (const std::string &id : std::set(outcome.findings.begin(), outcome.findings.end()))

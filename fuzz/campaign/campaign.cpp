@@ -168,6 +168,7 @@ void Campaign::supervise(const Watcher &watch) {
 
 RunRecord Campaign::run(const Watcher &watch) {
   checkpoint();
+  timeIsUp_ = options_.seconds == 0;
   workers_ = options_.jobs;
   for (unsigned job = 0; job < options_.jobs; ++job)
     start(&Campaign::work);

@@ -1,5 +1,7 @@
 #include "fuzz/campaign/evidence.h"
 
+#include "triage/report.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,6 +11,12 @@ namespace addrfuzz {
 namespace {
 
 constexpr size_t maxLogBytes = 16 << 10;
+
+/// The verdict is always shown beside a title.
+std::string titleOf(const std::string &text, Verdict verdict) {
+  const bool repeats = text.starts_with(nameOf(verdict)) && text.contains(' ');
+  return repeats ? text.substr(text.find(' ') + 1) : text;
+}
 
 /// The functions that printed IR defines.
 std::vector<std::string> functionsIn(const std::string &ir) {
@@ -57,8 +65,7 @@ std::vector<std::string> signaturesOf(const KernelResult &result) {
 
 Evidence gatherEvidence(const Case &testCase, const KernelResult &result, std::string signature,
                         const Llc &llc) {
-  FindingRecord record{.title = signature,
-                       .description = describe(result),
+  FindingRecord record{.description = describe(result),
                        .verdict = result.verdict(),
                        .llc = llc.name(),
                        .version = llc.version(),
@@ -78,6 +85,7 @@ Evidence gatherEvidence(const Case &testCase, const KernelResult &result, std::s
     record.rule = wrong.rule ? wrong.rule->name : "";
     wrongPc = wrong.pc;
   }
+  record.title = titleOf(signature, record.verdict);
   record.signature = std::move(signature);
   FindingFiles files;
   files.emplace(finding_file::listing, listingOf(testCase, llc, wrongPc, record.listingLine));
@@ -86,13 +94,19 @@ Evidence gatherEvidence(const Case &testCase, const KernelResult &result, std::s
   return {std::move(record), std::move(files)};
 }
 
-Evidence gatherEvidence(const Finding &finding, std::string signature, const Llc &llc) {
+Evidence gatherEvidence(const Finding &finding, const Reach &reach, std::string signature,
+                        const Llc &llc) {
   Evidence evidence = gatherEvidence(finding.reduced, finding.result, std::move(signature), llc);
   evidence.record.cause = finding.cause;
-  evidence.record.title = finding.title;
+  evidence.record.title = titleOf(finding.title, evidence.record.verdict);
   evidence.record.family = finding.family;
   evidence.record.pass = finding.blame.pass;
-  evidence.files.emplace(finding_file::report, draftReport(finding, llc));
+  evidence.files.emplace(finding_file::report,
+                         draftReport(finding, llc, reach, knownBugs().find(finding.cause)));
+  evidence.files.emplace(finding_file::litTest, draftLitTest(finding, llc, reach));
+  for (const Sighting &release : reach.releases)
+    evidence.record.releases.push_back(
+        {release.where, std::string(release.outcome()), release.attempt.note});
   return evidence;
 }
 

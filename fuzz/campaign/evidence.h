@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fuzz/campaign/store.h"
-#include "triage/finding.h"
+#include "triage/reach.h"
 
 namespace addrfuzz {
 
@@ -18,6 +18,7 @@ std::vector<std::string> signaturesOf(const KernelResult &result);
 /// times are left to the caller.
 Evidence gatherEvidence(const Case &testCase, const KernelResult &result, std::string signature,
                         const Llc &llc);
-Evidence gatherEvidence(const Finding &finding, std::string signature, const Llc &llc);
+Evidence gatherEvidence(const Finding &finding, const Reach &reach, std::string signature,
+                        const Llc &llc);
 
 } // namespace addrfuzz

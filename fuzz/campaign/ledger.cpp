@@ -14,12 +14,14 @@ std::string buildOf(std::span<const std::shared_ptr<const Llc>> llcs) {
   return build;
 }
 
-FindingState stateAfterRetry(const StoredFinding &finding, Verdict verdict) {
+FindingState stateAfterRetry(const StoredFinding &finding, const KernelResult &result) {
   using enum FindingState;
-  if (verdict == Verdict::Agree)
+  const bool wasCrash = finding.verdict == Verdict::Crash;
+  // A reduced crash may have no valid launch, so it is enough that it compiles.
+  if (wasCrash ? !result.failure : result.verdict() == Verdict::Agree)
     return Fixed;
-  // A case that now fails in another way, or cannot be judged, says nothing of its bug.
-  if (!isFinding(verdict) || (verdict == Verdict::Crash) != (finding.verdict == Verdict::Crash))
+  // A case that cannot be judged, or that now crashes, says nothing of its bug.
+  if (!isFinding(result.verdict()) || (result.verdict() == Verdict::Crash) != wasCrash)
     return finding.retry.state;
   return isFixed(finding) || finding.retry.state == BackAgain ? BackAgain : StillThere;
 }
@@ -97,16 +99,35 @@ std::optional<std::string> Ledger::countKnown(Hit &hit) {
   return known->second.finding;
 }
 
-std::expected<std::string, std::string> Ledger::record(Hit hit) {
-  std::unique_lock lock(mutex_);
-  if (!signatures_.contains(hit.signature))
-    takeInOthers();
-  if (const std::optional<std::string> id = countKnown(hit))
-    return *id;
-  if (findings_.size() >= maxFindings)
-    return std::unexpected("the campaign holds as many findings as it may");
-  lock.unlock();
+std::expected<std::vector<std::string>, std::string> Ledger::record(std::vector<Hit> hits) {
+  std::vector<std::string> ids;
+  std::string whyNone;
+  bool mayAdd = true;
+  for (Hit &hit : hits) {
+    std::unique_lock lock(mutex_);
+    if (!signatures_.contains(hit.signature))
+      takeInOthers();
+    if (const std::optional<std::string> known = countKnown(hit)) {
+      ids.push_back(*known);
+    } else if (findings_.size() >= maxFindings) {
+      whyNone = "the campaign holds as many findings as it may";
+    } else if (mayAdd) {
+      lock.unlock();
+      std::expected<std::string, std::string> added = confirmAndAdd(std::move(hit));
+      mayAdd = !added;
+      if (added)
+        ids.push_back(std::move(*added));
+      else
+        whyNone = std::move(added.error());
+    }
+  }
+  if (ids.empty() && !hits.empty())
+    return std::unexpected(std::move(whyNone));
+  return ids;
+}
 
+std::expected<std::string, std::string> Ledger::confirmAndAdd(Hit hit) {
+  const Stopwatch watch;
   const Case testCase = hit.makeCase();
   const KernelResult alone = gravest(testCase, {&hit.llc, 1}, regressions_);
   const std::vector<std::string> signatures = signaturesOf(alone);
@@ -119,13 +140,14 @@ std::expected<std::string, std::string> Ledger::record(Hit hit) {
   if (alone.failure)
     evidence.record.family = hit.family;
 
-  lock.lock();
+  const std::scoped_lock lock(mutex_);
   if (const std::optional<std::string> id = countKnown(hit))
     return *id;
   // Whatever stops the run may have killed llc too.
   if (closed_ || stop_ || hit.llc->wasRebuilt())
     return std::unexpected("the run ended");
   add(evidence);
+  progress_.spend(SideTask::FirstTriage, watch.seconds());
   toTriage_.push_back(evidence.record.id);
   return evidence.record.id;
 }
@@ -145,17 +167,25 @@ bool Ledger::retryNext() {
   if (closed_ || stop_)
     return true;
   finding = findings_.at(finding.id);
-  finding.retry = {stateAfterRetry(finding, result.verdict()), result.compiler, buildOf(llcs),
-                   currentTime()};
+  finding.retry = {stateAfterRetry(finding, result), result.compiler, buildOf(llcs), currentTime()};
   store_.recordRetry(finding.id, finding.retry);
   index(finding);
   listener_(News::Retried, finding.id, finding);
   return true;
 }
 
+const std::vector<std::shared_ptr<const Llc>> &Ledger::releases() {
+  std::call_once(releasesFound_, [&] {
+    releases_ = options_.llcs;
+    for (std::shared_ptr<const Llc> &installed : installedLlcs())
+      if (std::ranges::count(releases_, installed->version(), &Llc::version) == 0)
+        releases_.push_back(std::move(installed));
+  });
+  return releases_;
+}
+
 std::optional<Evidence> Ledger::triage(const Case &hit, const std::string &signature,
-                                       const std::shared_ptr<const Llc> &llc,
-                                       bool mustFinish) const {
+                                       const std::shared_ptr<const Llc> &llc, bool mustFinish) {
   auto finding =
       diagnose(hit, *llc, {.signature = signature, .profiles = options_.profiles, .stop = &stop_});
   if (!finding || stop_ || (mustFinish && !finding->fullyReduced))
@@ -163,7 +193,12 @@ std::optional<Evidence> Ledger::triage(const Case &hit, const std::string &signa
   // Reduction may slip from a regression to a bug that the base has too.
   if (regressions_ && !isFinding(gravest(finding->reduced, {&llc, 1}, true).verdict()))
     return std::nullopt;
-  Evidence evidence = gatherEvidence(*finding, signature, *llc);
+  std::unique_lock lock(mutex_);
+  const bool isNew = !byCause_.contains(finding->cause);
+  lock.unlock();
+  const Reach reach{isNew ? tryReleases(*finding, releases(), options_.profiles)
+                          : std::vector<Sighting>{}};
+  Evidence evidence = gatherEvidence(*finding, reach, signature, *llc);
   evidence.record.regression = regressions_;
   return llc->wasRebuilt() ? std::nullopt : std::optional(std::move(evidence));
 }
@@ -209,7 +244,7 @@ bool Ledger::triageAgain() {
     if (signature.latest && signature.hits + 1 >= uint64_t{1} << signature.triaged &&
         (!due || std::pair(signature.triaged, signature.hits) < std::pair(due->triaged, due->hits)))
       due = &signature;
-  if (!due || findings_.size() >= maxFindings)
+  if (!due || !toTriage_.empty() || findings_.size() >= maxFindings)
     return false;
   ++due->triaged;
   const Hit hit = *std::exchange(due->latest, std::nullopt);

@@ -32,8 +32,9 @@ public:
   Ledger(CampaignStore store, const FuzzOptions &options, Progress &progress,
          const std::atomic<bool> &stop, Listener listener);
 
-  /// The finding that the hit counts for. The error says why there is none.
-  std::expected<std::string, std::string> record(Hit hit);
+  /// The findings that one kernel's hits count for; the error says why there is none. One wrong
+  /// address has many later symptoms, so only the first new signature becomes a finding.
+  std::expected<std::vector<std::string>, std::string> record(std::vector<Hit> hits);
   /// These do one piece of work, and return false if there was none.
   bool retryNext();
   bool triageNext();
@@ -55,12 +56,15 @@ private:
   void takeInOthers();
   void add(Evidence &evidence);
   std::optional<std::string> countKnown(Hit &hit);
+  std::expected<std::string, std::string> confirmAndAdd(Hit hit);
   /// The llc of the finding's name, or else all of this run's.
   std::vector<std::shared_ptr<const Llc>> llcsFor(const FindingRecord &finding) const;
   KernelResult gravest(const Case &testCase, std::span<const std::shared_ptr<const Llc>> llcs,
                        bool regression) const;
   std::optional<Evidence> triage(const Case &hit, const std::string &signature,
-                                 const std::shared_ptr<const Llc> &llc, bool mustFinish) const;
+                                 const std::shared_ptr<const Llc> &llc, bool mustFinish);
+  /// The installed releases, of which the run's own llcs replace those of their version.
+  const std::vector<std::shared_ptr<const Llc>> &releases();
 
   const CampaignStore store_;
   const FuzzOptions &options_;
@@ -68,6 +72,9 @@ private:
   Progress &progress_;
   const std::atomic<bool> &stop_;
   const Listener listener_;
+
+  std::once_flag releasesFound_;
+  std::vector<std::shared_ptr<const Llc>> releases_;
 
   std::mutex mutex_;
   bool closed_ = false;

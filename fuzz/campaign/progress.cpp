@@ -11,7 +11,7 @@ struct Allowance {
 };
 
 /// By SideTask. New findings soon dry up, so only the last three are paid for good.
-constexpr Allowance allowances[] = {{0.40, 1}, {0.08, 0.02}, {0.04, 0.2}, {0.03, 0}};
+constexpr Allowance allowances[] = {{0.50, 1}, {0.08, 0.02}, {0.04, 0.2}, {0.03, 0}};
 
 /// These bound a run's record, however long it runs.
 constexpr size_t maxSamples = 128, maxReasons = 200;

@@ -23,6 +23,12 @@ void fieldsOf(Is<CampaignMarker> auto &marker, auto field) {
   field("version", marker.version);
 }
 
+void fieldsOf(Is<ReleaseOutcome> auto &release, auto field) {
+  field("version", release.version);
+  field("outcome", release.outcome);
+  field("note", release.note);
+}
+
 void fieldsOf(Is<FindingRecord> auto &finding, auto field) {
   field("title", finding.title);
   field("verdict", finding.verdict);
@@ -40,6 +46,7 @@ void fieldsOf(Is<FindingRecord> auto &finding, auto field) {
   field("listing_line", finding.listingLine);
   field("rule", finding.rule);
   field("pass", finding.pass);
+  field("releases", finding.releases);
   field("time", finding.time);
   field("first_seen_seconds", finding.firstSeenSeconds);
   field("description", finding.description);

@@ -48,6 +48,11 @@ struct Retry {
   Timestamp time = 0;
 };
 
+/// What one release of LLVM makes of a finding's case, in triage's words.
+struct ReleaseOutcome {
+  std::string version, outcome, note;
+};
+
 struct FindingRecord {
   std::string id;        ///< Follows from the first hit's case, and never changes.
   std::string signature; ///< What hits are grouped by.
@@ -60,6 +65,7 @@ struct FindingRecord {
   bool regression = false; ///< Found with --base, which gets the case right.
   std::string access, instruction, rule, pass;
   uint64_t listingLine = 0; ///< Where the wrong instruction stands, from 1; 0 if none is known.
+  std::vector<ReleaseOutcome> releases; ///< The oldest first.
   Timestamp time = 0;
   double firstSeenSeconds = 0; ///< On the campaign's clock, which adds up all runs.
 };

@@ -15,6 +15,7 @@ namespace finding_file {
 inline constexpr std::string_view testCase = "case.ll"; ///< Always there.
 inline constexpr std::string_view listing = "listing.s";
 inline constexpr std::string_view report = "report.md"; ///< After triage.
+inline constexpr std::string_view litTest = "test.ll";  ///< After triage.
 } // namespace finding_file
 
 inline constexpr unsigned campaignFormatVersion = 1;

@@ -112,7 +112,7 @@ std::vector<SummaryFinding> foldFindings(std::vector<StoredFinding> findings, co
   }
   std::ranges::sort(groups, {}, [](const SummaryFinding &group) {
     return std::tuple(!group.counts(), !group.knownAs.empty(), -static_cast<int>(group.verdict),
-                      -group.time, std::string_view(group.id));
+                      group.cause.empty(), -group.time, std::string_view(group.id));
   });
   return groups;
 }

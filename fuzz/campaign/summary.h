@@ -20,7 +20,8 @@ struct Summary {
   double seconds = 0;
   Tally tally;
   std::vector<RunRecord> runs;
-  /// New ones, then known bugs, then those that no longer count; in each part the gravest first.
+  /// New ones, then known bugs, then those that no longer count; in each part the gravest
+  /// first, and of those the triaged and the latest.
   std::vector<SummaryFinding> findings;
 };
 

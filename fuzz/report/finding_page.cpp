@@ -71,6 +71,16 @@ Html facts(const SummaryFinding &finding) {
   return html(R"(<dl class="card">{}</dl>)", list);
 }
 
+Html releaseStrip(const SummaryFinding &finding) {
+  if (finding.releases.empty())
+    return html(R"(<p class="card empty">No other release has been tried.</p>)");
+  Html releases;
+  for (const auto &[version, outcome, note] : finding.releases)
+    releases += html(R"(<li class="card" data-outcome="{1}" title="{2}"><b>{0}</b> {1}</li>)",
+                     version, outcome, note);
+  return html(R"(<ul class="releases">{}</ul>)", releases);
+}
+
 Html sightingTable(const SummaryFinding &finding) {
   std::map<std::pair<std::string_view, std::string_view>, Html> places;
   for (const auto &[sighting, hits] : ranked(finding.sightings)) {
@@ -120,14 +130,15 @@ Html findingPage(const SummaryFinding &finding, const FindingFiles &files, const
 <h2>What goes wrong</h2><pre class="card witness">{}</pre>
 <div class="card command"><code>{}</code><button class="copy" hidden>Copy</button>{}</div>
 <h2>Code</h2>{}
-<h2>Releases and GPUs affected</h2>
-<p class="note">Where this campaign hit it. <code>addrfuzz triage</code> tries every installed release.</p>{}
+<h2>Releases</h2>{}
+<h2>Where this campaign hit it</h2>{}
 <h2>GPU verdict</h2>{})",
       verdictBadge(finding.verdict), statusBadges(finding, gate), finding.id, finding.title,
       facts(finding), llvm::StringRef(finding.description).rtrim(),
       reproducerOf(finding,
                    std::filesystem::path("findings") / finding.id / finding_file::testCase),
-      links, codePanes(finding, files), sightingTable(finding), gpuTable(finding));
+      links, codePanes(finding, files), releaseStrip(finding), sightingTable(finding),
+      gpuTable(finding));
   return page(finding.title, "../", navigationOf(neighbours), body);
 }
 

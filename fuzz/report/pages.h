@@ -7,7 +7,8 @@
 namespace addrfuzz {
 
 /// A finding's files that are copied beside its page.
-inline constexpr std::string_view downloads[] = {finding_file::testCase, finding_file::report};
+inline constexpr std::string_view downloads[] = {finding_file::testCase, finding_file::report,
+                                                 finding_file::litTest};
 std::string downloadName(std::string_view id, std::string_view file);
 
 /// The ids before and after a finding in the list; empty at its ends.
