@@ -35,3 +35,6 @@ foreach(folder support value isa selector oracle compiler triage fuzz device-tes
 endforeach()
 
 include(cmake/Install.cmake)
+if(ADDRFUZZ_TESTS)
+  include(cmake/SystemTests.cmake)
+endif()

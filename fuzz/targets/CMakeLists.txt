@@ -36,6 +36,7 @@ set(root ${PROJECT_SOURCE_DIR})
 file(GLOB_RECURSE reference_sources CONFIGURE_DEPENDS ${root}/selector/*.cpp ${root}/fuzz/generator/*.cpp)
 list(FILTER reference_sources EXCLUDE REGEX "/(tests|examples|benchmarks)/[^/]*$|trial_run.cpp$")
 addrfuzz_fuzzer(reference COUNTS ${reference_sources} USES addrfuzz_fuzz)
+addrfuzz_program(addrfuzz_reference_fuzzer) # `fuzz` runs it.
 addrfuzz_fuzzer_test(reference 600 ${root}/corpus/seeds)
 
 add_executable(addrfuzz_reference_check reference_check.cpp)
