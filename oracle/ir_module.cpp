@@ -6,6 +6,8 @@
 #include <fmt/core.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/IntrinsicsAMDGPU.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
@@ -23,6 +25,31 @@ void keepReaderFromAborting() {
   [[maybe_unused]] static const bool done =
       llvm::cl::getRegisteredOptions()["disable-auto-upgrade-debug-info"]->addOccurrence(0, "",
                                                                                          "1");
+}
+
+/// Before LLVM 22 a buffer's size had 32 bits, and the reader does not upgrade that.
+void widenBufferSizes(llvm::Module &module) {
+  constexpr unsigned size = 2;
+  for (llvm::Function &old : llvm::make_early_inc_range(module)) {
+    if (old.getIntrinsicID() != llvm::Intrinsic::amdgcn_make_buffer_rsrc || old.arg_size() != 4 ||
+        !old.getArg(size)->getType()->isIntegerTy(32))
+      continue;
+    old.setName("");
+    llvm::Function *current =
+        llvm::Intrinsic::getOrInsertDeclaration(&module, llvm::Intrinsic::amdgcn_make_buffer_rsrc,
+                                                {old.getReturnType(), old.getArg(0)->getType()});
+    for (llvm::User *user : llvm::make_early_inc_range(old.users())) {
+      auto *call = llvm::dyn_cast<llvm::CallInst>(user);
+      if (!call || call->getCalledFunction() != &old)
+        continue;
+      call->setArgOperand(size, new llvm::ZExtInst(call->getArgOperand(size),
+                                                   current->getArg(size)->getType(), "",
+                                                   call->getIterator()));
+      call->setCalledFunction(current);
+    }
+    if (old.use_empty())
+      old.eraseFromParent();
+  }
 }
 
 } // namespace
@@ -45,6 +72,7 @@ IrModule::IrModule(std::string_view contents, const Target &target, std::string_
   }
   writtenTriple_ = module_->getTargetTriple().str();
   module_->setTargetTriple(triple);
+  widenBufferSizes(*module_);
 
   std::string problems;
   llvm::raw_string_ostream stream(problems);
