@@ -63,6 +63,16 @@ void settleDebts(Draft &draft) {
   storeChecksum(draft);
 }
 
+void leaveEntryBlock(Draft &draft) {
+  const Integer &zero = input(draft, 32, {});
+  const Integer &goesOn = compare(draft, Predicate::Eq, zero, constant(draft, 32, 0));
+  const std::string rest = draft.newBlock(), exit = draft.newBlock();
+  draft.line("br i1 {}, label {}, label {}", goesOn.text, rest, exit);
+  draft.startBlock(exit);
+  draft.line("ret void");
+  draft.startBlock(rest);
+}
+
 void inBranch(Draft &draft, const Writer &write) {
   Choices &choices = draft.choices;
   const bool hasElse = choices.chance(policy::elseBranch);

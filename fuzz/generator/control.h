@@ -10,6 +10,9 @@ using Writer = std::function<void()>;
 /// Reads back what is still unread, and stores the checksum.
 void settleDebts(Draft &draft);
 
+/// Goes on in a block that llc cannot merge into the entry block, but that always runs.
+void leaveEntryBlock(Draft &draft);
+
 /// Code after these uses nothing that `write` made.
 void inBranch(Draft &draft, const Writer &write);
 void inCallee(Draft &draft, const Writer &write);

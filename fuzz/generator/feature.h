@@ -81,6 +81,7 @@ enum class Feature : uint8_t {
   LargeObjects,
   OverAligned,
   DynamicLds,
+  VariableAllocas,
   LaneSizedAllocas,
   StackRestores,
   RegisterPressure,

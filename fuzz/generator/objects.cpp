@@ -1,5 +1,6 @@
 #include "fuzz/generator/objects.h"
 
+#include "fuzz/generator/control.h"
 #include "fuzz/generator/solve.h"
 
 #include <algorithm>
@@ -90,21 +91,17 @@ std::string dynamicAlloca(Draft &draft, const Object &object) {
   Choices &choices = draft.choices;
   const unsigned element = choices.pick(std::array{1U, 4U, 4U, 16U});
   Linear count = Linear::constant(object.size / element);
-  // Outside the entry block even an alloca of constant size is dynamic.
-  const bool isConstant =
-      choices.chance(policy::constantDynamicSize) && draft.function.block != "%entry";
-  if (!isConstant) {
+  Recipe recipe{.choices = choices.fork()};
+  if (draft.tries(Feature::VariableAllocas) ||
+      (draft.options.referenceOnly && draft.may(Feature::VariableAllocas))) {
     count = count + Linear{perLaunch([&](unsigned) { return choices.below(3); })};
     if (draft.tries(Feature::LaneSizedAllocas))
       count.terms[0] = {draft.lane, 1};
-  }
-  Recipe recipe = newRecipe(draft, 1).forIndex(1);
-  recipe.depth = isConstant ? 0 : recipe.depth;
-  recipe.hidesConstants = !isConstant;
-  // Before 20 llc refuses a size that it takes for per-lane, which a select could make it.
-  if (!draft.may(Feature::LaneSizedAllocas) || draft.function.number != 0) {
-    recipe.depth = 0;
-    recipe.sharesSince = draft.serial();
+    recipe = newRecipe(draft, 1).forIndex(1);
+    recipe.hidesConstants = true;
+  } else if (draft.function.block == "%entry" && !draft.options.referenceOnly) {
+    // An alloca of constant size is dynamic only outside the entry block.
+    leaveEntryBlock(draft);
   }
   return draft.emit(pointerType(AddressSpace::Private), "alloca {}, i32 {}, align {}, addrspace(5)",
                     element == 16 ? "<4 x i32>" : integerType(8 * element),
@@ -112,9 +109,7 @@ std::string dynamicAlloca(Draft &draft, const Object &object) {
 }
 
 Object *newPrivate(Draft &draft, const ObjectRequest &request) {
-  // A callee's parameters count as per-lane.
-  if (request.isDynamic && draft.function.number != 0 && !draft.may(Feature::LaneSizedAllocas))
-    return nullptr;
+
   std::optional<Object> object =
       request.isDynamic
           ? placedObject(draft, request, draft.dynamicStackBytes, policy::dynamicStackBytes)

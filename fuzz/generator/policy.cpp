@@ -83,6 +83,7 @@ constexpr std::array<policy::FeatureRow, featureCount> rows = {{
     {LargeObjects, "large objects", 55, 60},
     {OverAligned, "over-aligned objects", 15, 40},
     {DynamicLds, "dynamic LDS", 15, 40},
+    {VariableAllocas, "variable alloca sizes", 90, 70, both, 20},
     {LaneSizedAllocas, "per-lane alloca sizes", 40, 40, both, 20},
     {StackRestores, "stacksave", 30, 30, both, 18},
     {RegisterPressure, "register pressure", 8, 30, llcOnly},

@@ -68,7 +68,7 @@ inline constexpr unsigned fieldBits = 25, beyondFields = 15, maxConstantBits = 3
 inline constexpr uint64_t smallObjectBytes = 2048, maxFreeSpan = uint64_t{1} << 33;
 inline constexpr uint64_t frameBytes = 120'000, dynamicStackBytes = 8192;
 inline constexpr unsigned maxObjects = 100, maxAlignmentBits = 12;
-inline constexpr unsigned defaultHighBits = 30, constantDynamicSize = 50;
+inline constexpr unsigned defaultHighBits = 30;
 inline constexpr unsigned recordBytes[] = {64, 64, 80, 128, 256, 1040, 4096, 8192, 16320};
 
 // Register pressure.

@@ -38,7 +38,8 @@ std::set<Family> interpret(std::span<const GeneratedKernel> kernels,
       families.insert(access.family);
     for (const Launch &launch : generated.launches)
       if (const auto trial = prepareTrial(kernel, launch); !trial)
-        ADD_FAILURE() << options.target.id() << " " << generated.name << ": " << trial.error().reason;
+        ADD_FAILURE() << options.target.id() << " " << generated.name << ": "
+                      << trial.error().reason;
   }
   return families;
 }
@@ -135,6 +136,14 @@ TEST(Generator, WritesEachReleasesDialect) {
         llc.run({"-mcpu=gfx1030", "-stop-before=pre-isel-intrinsic-lowering", "-o", "/dev/null"},
                 joinKernels(generate(0, 150, options), options));
     EXPECT_TRUE(result.succeeded()) << path << ": " << result.errors.substr(0, 500);
+  }
+}
+
+TEST(Generator, GivesTheOracleEveryDialect) {
+  for (unsigned release = 15; release < 22; ++release) {
+    GeneratorOptions options{.target = Target::parse("gfx900"), .llvmVersion = release};
+    options.weights.fill(2);
+    interpret(generate(100 * release, 20, options), options);
   }
 }
 
