@@ -56,6 +56,8 @@ struct Subject {
       trials = std::move(found.trials);
       if (trials.empty())
         noteRejection(found.rejection.value_or(Rejection{}), isPinned ? "the pinned launch" : "");
+      else if (found.unmodelled)
+        problem = *found.unmodelled;
       return;
     }
     for (const Launch &launch : given) {

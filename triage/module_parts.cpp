@@ -13,8 +13,11 @@ std::vector<std::string> entryPoints(const llvm::Module &module) {
       const auto *instruction = llvm::dyn_cast<llvm::Instruction>(user);
       return instruction && instruction->getFunction() == &function;
     };
-    const bool isUncalled =
-        !function.isDiscardableIfUnused() && llvm::all_of(function.users(), isFromItself);
+    // Clang leaves a callable copy of each OpenCL kernel, which says nothing that the kernel does
+    // not.
+    const bool isUncalled = !function.getName().starts_with("__clang_ocl_kern_imp_") &&
+                            !function.isDiscardableIfUnused() &&
+                            llvm::all_of(function.users(), isFromItself);
     if (!function.isDeclaration() && function.hasName() &&
         (isUncalled || !llvm::isCallableCC(function.getCallingConv())))
       names.push_back(function.getName().str());

@@ -54,6 +54,7 @@ void execute(Run &run, const Load &load) {
       run[part.slot] = {.bits = Value::constant(part.slot.width, 0), .opaque = bit(true)};
     return;
   }
+  run.spend(load.parts.size() - 1);
   Value uninitialised = lanesOf(run, load.place);
   Reach reach(run, load.place, AccessKind::Load, load.bytes, uninitialised);
   for (const Part &part : load.parts) {
@@ -75,6 +76,7 @@ void execute(Run &run, const Load &load) {
 }
 
 void execute(Run &run, const Store &store) {
+  run.spend(store.parts.size() - 1);
   Reach reach(run, store.place, AccessKind::Store, store.bytes, lanesOf(run, store.place));
   for (const Part &part : store.parts)
     reach.write(part.byteOffset, Bytes::of(run[part.slot]));

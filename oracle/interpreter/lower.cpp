@@ -350,7 +350,9 @@ Slots FunctionLowering::withAttributes(Slots value, llvm::Type *type,
   }
   if (attributes.hasAttribute(llvm::Attribute::NoUndef))
     for (const Slot part : value)
-      emit(Require{Require::That::Defined, part, "a noundef value is poison"});
+      emit(
+          Require{Require::That::Defined, part,
+                  instruction ? "a noundef value is poison" : "an argument breaks its attributes"});
   return value;
 }
 

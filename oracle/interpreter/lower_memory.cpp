@@ -133,7 +133,7 @@ Variable lowerVariable(const llvm::GlobalVariable &variable, ModuleLowering &mod
     lowered.size = layout.getTypeAllocSize(type);
     lowered.align = layout.getValueOrABITypeAlignment(variable.getAlign(), type).value();
     lowered.dynamicLds = addressSpace == Lds && lowered.size == 0;
-    if (lowered.space != Space::Global)
+    if (lowered.space != Space::Global && (lowered.dynamicLds || variable.hasInitializer()))
       return lowered;
     if (!variable.hasInitializer() || lowered.size > maxVariableBytes)
       throw Unsupported{"the external or huge variable " + lowered.name};

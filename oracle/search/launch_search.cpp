@@ -118,13 +118,9 @@ private:
     tooLong_ += rejection.kind == Rejection::Kind::TooLong ? 1 : 0;
     if (rejection.kind == Rejection::Kind::Unmodelled && !result_.unmodelled)
       result_.unmodelled = rejection.reason;
-    // A pinned launch is the first that is tried. Otherwise the more final kind says more.
-    const bool pinned = !options_.pins.arguments.empty() || !options_.pins.objectSizes.empty();
-    const auto rank = [](const Rejection &of) {
-      return of.kind == Rejection::Kind::TooLong ? 0 : static_cast<int>(of.kind) + 1;
-    };
-    if (!result_.rejection || (rank(rejection) > rank(*result_.rejection) &&
-                               !(pinned && rejection.kind == Rejection::Kind::Opaque)))
+    // The first launch is the most ordinary, and is the pinned one if there are pins.
+    if (!result_.rejection || (rejection.kind == Rejection::Kind::Unmodelled &&
+                               result_.rejection->kind != rejection.kind))
       result_.rejection = rejection;
     constexpr uint32_t progressFeatures = 1 << Ran | 1 << InGlobal | 1 << InLds | 1 << InPrivate;
     bool further = kept_.empty() && leads_.empty();
