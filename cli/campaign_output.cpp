@@ -7,6 +7,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
+#include <cerrno>
 
 namespace addrfuzz {
 namespace {
@@ -39,7 +40,7 @@ void printInBrief(const SummaryFinding &finding, const Gate &gate) {
 void printInFull(const CampaignStore &store, const SummaryFinding &finding) {
   fmt::print("\n{} {}\n  reproduce    {}\n", finding.id,
              std::string_view(llvm::StringRef(finding.description).rtrim()),
-             reproducerOf(finding, store.caseOf(finding.id)));
+             reproducerOf(program_invocation_name, finding, store.caseOf(finding.id)));
 }
 
 } // namespace

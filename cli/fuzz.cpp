@@ -11,6 +11,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cmath>
 #include <csignal>
 #include <random>
@@ -143,8 +144,8 @@ public:
     } else {
       printFindings(campaign.store(), summary, gate);
       printTotals(run);
-      fmt::print("{} holds {}. To browse: addrfuzz report {}\n", out_,
-                 describeFindings(summary, gate), shellWord(out_));
+      fmt::print("{} holds {}. To browse: {} report {}\n", out_, describeFindings(summary, gate),
+                 shellWord(program_invocation_name), shellWord(out_));
     }
     std::fflush(nullptr);
     const bool judgedNothing = run.tally.inconclusiveRate() == 1;
@@ -166,7 +167,7 @@ private:
     options_.base = shared_.base();
     options_.seed = seed_ ? *seed_ : std::random_device()();
     // A baseline lists causes, so the exit status waits for every finding's cause.
-    options_.triageAll = gateFlags_.hasBaseline() || (options_.count && !options_.seconds);
+    options_.triageAll = gateFlags_.hasBaseline();
   }
 
   SharedFlags shared_;

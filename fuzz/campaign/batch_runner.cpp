@@ -3,8 +3,11 @@
 #include "compiler/batch.h"
 #include "fuzz/campaign/modes.h"
 #include "oracle/ir_module.h"
+#include "support/markup.h"
 
 #include <fmt/core.h>
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Regex.h>
 
 #include <algorithm>
 #include <numeric>
@@ -18,19 +21,15 @@ constexpr unsigned maxAccessesForSolver = 3;
 constexpr uint64_t solverSteps = defaultSolverSteps / 5;
 constexpr size_t maxReasonLength = 160;
 
-/// With every number as N, so that reasons can be counted.
-std::string generalised(std::string_view reason) {
-  std::string text;
-  for (size_t at = 0; at < reason.size() && text.size() < maxReasonLength;) {
-    const bool inWord = !text.empty() && (std::isalnum(text.back() & 0x7f) || text.back() == '_');
-    if (inWord || reason[at] < '0' || reason[at] > '9') {
-      text += reason[at++];
-    } else {
-      text += 'N';
-      at = reason.find_first_not_of("0123456789abcdefx", at);
-    }
-  }
-  return text;
+/// Without the quoted IR, the lane and other numbers, so that reasons can be counted.
+std::string generalised(std::string reason) {
+  static const llvm::Regex particular("`[^`]*%[^`]*`: |, in lane .*"),
+      number("(^|[^A-Za-z0-9_])[0-9][0-9a-fx]*");
+  while (particular.match(reason))
+    reason = particular.sub("", reason);
+  while (number.match(reason))
+    reason = number.sub("\\1N", reason);
+  return validUtf8(reason.substr(0, maxReasonLength));
 }
 
 /// What one compiler made of one kernel.

@@ -84,7 +84,7 @@ bool Campaign::doSideTask() {
     worked = true;
     progress_.spend(task, watch.seconds());
   };
-  attempt(SideTask::FirstTriage, options_.triageAll, &Ledger::triageNext);
+  attempt(SideTask::FirstTriage, options_.triageAll || options_.count, &Ledger::triageNext);
   if (!timeIsUp_)
     attempt(SideTask::RepeatTriage, false, &Ledger::triageAgain);
   Tally tally;
@@ -126,7 +126,7 @@ std::filesystem::path Campaign::libFuzzerScratch() const {
 void Campaign::growCorpus() {
   // The first run is paid for in advance, so that it takes nothing from a short campaign.
   progress_.spend(SideTask::LibFuzzer, 1);
-  for (unsigned seconds = 1; !waitUntil(1, [&] { return stop_ || timeIsUp_; });) {
+  for (unsigned seconds = 2; !waitUntil(1, [&] { return stop_ || timeIsUp_; });) {
     if (!progress_.affords(SideTask::LibFuzzer))
       continue;
     Stopwatch watch;

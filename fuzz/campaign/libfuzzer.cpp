@@ -14,7 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// libFuzzer first runs all that it is given, so a large corpus would leave it no time to mutate.
-constexpr size_t entriesPerSecond = 200;
+constexpr size_t entriesPerSecond = 20;
 constexpr size_t maxFailures = 20;
 
 } // namespace

@@ -51,6 +51,7 @@ constexpr double weightOf(Isel isel) { return isel == Isel::SelectionDag ? 0.6 :
 
 std::vector<std::pair<Target, double>> targetsOf(const FuzzOptions &options) {
   std::vector<std::pair<Target, double>> targets;
+  targets.reserve(options.targets.size());
   for (const Target &target : options.targets)
     targets.emplace_back(target, 1);
   if (!targets.empty())

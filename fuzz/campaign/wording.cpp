@@ -45,8 +45,9 @@ std::vector<std::string> gpusOf(const SummaryFinding &finding) {
   return gpus;
 }
 
-std::string reproducerOf(const FindingRecord &finding, const std::filesystem::path &testCase) {
-  return fmt::format("addrfuzz check --llc {} {}", shellWord(finding.llc),
+std::string reproducerOf(std::string_view program, const FindingRecord &finding,
+                         const std::filesystem::path &testCase) {
+  return fmt::format("{} check --llc {} {}", shellWord(program), shellWord(finding.llc),
                      shellWord(testCase.string()));
 }
 

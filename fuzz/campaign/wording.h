@@ -16,6 +16,7 @@ std::string percent(double share);
 /// The distinct GPUs on which it was hit.
 std::vector<std::string> gpusOf(const SummaryFinding &finding);
 /// The command that shows the finding again.
-std::string reproducerOf(const FindingRecord &finding, const std::filesystem::path &testCase);
+std::string reproducerOf(std::string_view program, const FindingRecord &finding,
+                         const std::filesystem::path &testCase);
 
 } // namespace addrfuzz

@@ -15,11 +15,8 @@ constexpr size_t chartSteps = 80;
 
 /// The next round number whose half is whole.
 double axisTop(double greatest) {
-  for (double power = 1; std::isfinite(power); power *= 10)
-    for (const double factor : {2, 4, 6, 8, 10})
-      if (factor * power >= greatest)
-        return factor * power;
-  return 2;
+  const double power = std::pow(10, std::floor(std::log10(std::max(greatest, 1.0))));
+  return std::max(std::ceil(greatest / (2 * power)), 1.0) * 2 * power;
 }
 
 std::string rounded(double value) { return grouped(std::llround(value)); }

@@ -135,7 +135,7 @@ Html findingPage(const SummaryFinding &finding, const FindingFiles &files, const
 <h2>GPU verdict</h2>{})",
       verdictBadge(finding.verdict), statusBadges(finding, gate), finding.id, finding.title,
       facts(finding), llvm::StringRef(finding.description).rtrim(),
-      reproducerOf(finding,
+      reproducerOf("addrfuzz", finding,
                    std::filesystem::path("findings") / finding.id / finding_file::testCase),
       links, codePanes(finding, files), releaseStrip(finding), sightingTable(finding),
       gpuTable(finding));

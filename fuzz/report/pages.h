@@ -23,7 +23,7 @@ Html findingPage(const SummaryFinding &finding, const FindingFiles &files, const
 /// `root` leads from the page to the site's top, such as "../".
 Html page(std::string_view title, std::string_view root, const Html &navigation, const Html &body);
 Html table(std::initializer_list<std::string_view> headings, const Html &rows);
-/// One of "new", "known", "baseline", "fixed" and "refuted".
+/// One of "new", "untriaged", "known", "baseline", "fixed" and "refuted".
 std::string_view statusOf(const SummaryFinding &finding, const Gate &gate);
 Html verdictBadge(Verdict verdict);
 Html statusBadges(const SummaryFinding &finding, const Gate &gate);

@@ -53,6 +53,8 @@ std::string_view statusOf(const SummaryFinding &finding, const Gate &gate) {
     return finding.retry.state == FindingState::Fixed ? "fixed" : "refuted";
   if (gate.lists(finding))
     return "baseline";
+  if (finding.cause.empty())
+    return "untriaged"; // Without a cause, nobody can say whether it is new.
   return finding.knownAs.empty() ? "new" : "known";
 }
 
@@ -67,8 +69,6 @@ Html statusBadges(const SummaryFinding &finding, const Gate &gate) {
     badges += badge("alert", nameOf(finding.retry.state));
   if (finding.gpuVerdict() > GpuVerdict::Refuted)
     badges += badge("alert", fmt::format("{} on a GPU", nameOf(*finding.gpuVerdict())));
-  if (finding.cause.empty())
-    badges += badge("", "not triaged");
   return badges;
 }
 

@@ -66,8 +66,8 @@ class Run(SystemTest):
             """cmake_minimum_required(VERSION 3.25)
             project(sample NONE)
             option(ADDRFUZZ_TESTS "" ON)
-            add_custom_command(OUTPUT bin/addrfuzz COMMAND cp ../program bin/addrfuzz)
-            add_custom_target(addrfuzz DEPENDS bin/addrfuzz)"""
+            add_custom_command(OUTPUT built COMMAND install -D ../program bin/addrfuzz COMMAND touch built)
+            add_custom_target(addrfuzz DEPENDS built)"""
         )
 
         def run(script):
@@ -75,7 +75,7 @@ class Run(SystemTest):
             self.assertEqual(done.stdout, f"{self.folder}\n[check][my file.ll]text")
             return done.stderr
 
-        self.assertIn("Generating bin/addrfuzz", run(checkout / "run"))
+        self.assertIn("Generating built", run(checkout / "run"))
         (self.folder / "link").symlink_to(checkout / "run")
         self.assertEqual(run(self.folder / "link"), "")
         run(checkout.rename(self.folder / "moved") / "run")

@@ -66,5 +66,6 @@ for (const button of document.querySelectorAll("button.copy")) {
 
 for (const pane of document.querySelectorAll(".panes pre")) {
   const line = pane.querySelector("mark");
-  if (line) pane.scrollTop = line.offsetTop - pane.clientHeight / 2;
+  if (line && line.offsetTop + line.offsetHeight > pane.clientHeight)
+    pane.scrollTop = line.offsetTop - pane.clientHeight / 2;
 }
