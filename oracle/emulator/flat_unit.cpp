@@ -28,11 +28,13 @@ struct FlatAccess {
   bool scaled = false;
 };
 
-Value scaledOffset(Wave &wave, const FlatAccess &access, const Value &voffset) {
-  const unsigned bytes = access.transfer.bytes;
-  return scaleWidth.choose(
-      wave, {{"64-bit", sext(voffset, 64) * bytes}, {"32-bit", sext(voffset * bytes, 64)}},
-      "64-bit");
+/// `offset` is the register, extended to 64 bits.
+Value scaledOffset(Wave &wave, const FlatAccess &access, const Value &offset) {
+  if (!access.scaled)
+    return offset;
+  const Value product = offset * access.transfer.bytes;
+  return scaleWidth.choose(wave, {{"64-bit", product}, {"32-bit", sext(trunc(product, 32), 64)}},
+                           "64-bit");
 }
 
 /// The address of a flat or global access, but for the immediate.
@@ -40,10 +42,9 @@ Value baseOf(Wave &wave, const FlatAccess &access) {
   if (!access.saddr)
     return wave.read(*access.vaddr, 64);
   const Value voffset = wave.read(*access.vaddr, 32);
-  const Value offset = access.scaled ? scaledOffset(wave, access, voffset)
-                                     : voffsetSign.choose(wave, {{"unsigned", zext(voffset, 64)},
-                                                                 {"signed", sext(voffset, 64)}});
-  return wave.read(*access.saddr, 64) + offset;
+  const Value offset =
+      voffsetSign.choose(wave, {{"unsigned", zext(voffset, 64)}, {"signed", sext(voffset, 64)}});
+  return wave.read(*access.saddr, 64) + scaledOffset(wave, access, offset);
 }
 
 /// How far the kernel's prologue, where it has that job, put FLAT_SCRATCH from this wave's scratch.
@@ -78,8 +79,8 @@ Places scratchPlaces(Wave &wave, const FlatAccess &access) {
   const Value vector = access.vaddr ? wave.read(*access.vaddr, 32) : u32(0);
   const Value scalar = access.saddr ? wave.read(*access.saddr, 32) : u32(0);
   // Before gfx12 a negative register is a hazard; the run goes on as if the sum wrapped.
-  const Value exact = (access.scaled ? scaledOffset(wave, access, vector) : sext(vector, 64)) +
-                      sext(scalar, 64) + wave.immediate(access.immediate);
+  const Value exact = scaledOffset(wave, access, sext(vector, 64)) + sext(scalar, 64) +
+                      wave.immediate(access.immediate);
   const Value offset =
       sumWidth.choose(wave, {{"exact", exact}, {"wraps", exact & UINT32_MAX}}, "wraps");
   checkScratchErrata(wave, access, vector, scalar, offset);
