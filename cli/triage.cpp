@@ -71,8 +71,8 @@ public:
     fs::create_directories(out_);
     const Finding finding = diagnoseResult(input, result, *llc, options_);
     const Reach reach = surveyReach(finding, llc, releases, options_.profiles, shared_.jobs());
-    const KnownBug *known = baseline.find(finding.cause);
-    known = known ? known : knownBugs().find(finding.cause);
+    const KnownBug *known = baseline.find(finding.cause, llc->version());
+    known = known ? known : knownBugs().find(finding.cause, llc->version());
     writeFileAtomically(pathOf(caseFile), printCase(finding.reduced));
     writeFileAtomically(pathOf(reportFile), draftReport(finding, *llc, reach, known));
     writeFileAtomically(pathOf(testFile), draftLitTest(finding, *llc, reach));

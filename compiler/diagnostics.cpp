@@ -28,6 +28,7 @@ constexpr std::array unsupportedPhrases = {
     "non-hsa intrinsic with hsa target",
     "not supported on",
     "intrinsic not supported",
+    "is not implemented",
     "requires target feature",
     "invalid addrspacecast",
     "exceeds limit",

@@ -76,11 +76,11 @@ IrModule::IrModule(std::string_view contents, const Target &target, std::string_
 
   std::string problems;
   llvm::raw_string_ostream stream(problems);
-  bool brokenDebugInfo = false;
-  if (llvm::verifyModule(*module_, &stream, &brokenDebugInfo))
+
+  if (llvm::verifyModule(*module_, &stream, &hadBrokenDebugInfo_))
     throw InputError(
         fmt::format("{}: invalid IR: {}", name, problems.substr(0, problems.find('\n'))));
-  if (brokenDebugInfo)
+  if (hadBrokenDebugInfo_)
     llvm::StripDebugInfo(*module_);
 }
 

@@ -29,7 +29,11 @@ public:
   /// The triple in the input, which the target's has replaced. Empty if there was none.
   const std::string &writtenTriple() const { return writtenTriple_; }
 
+  /// Whether its debug info was invalid, and has been dropped.
+  bool hadBrokenDebugInfo() const { return hadBrokenDebugInfo_; }
+
 private:
+  bool hadBrokenDebugInfo_ = false;
   std::string writtenTriple_;
   std::unique_ptr<llvm::LLVMContext> context_;
   std::unique_ptr<llvm::Module> module_;

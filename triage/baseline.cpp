@@ -15,7 +15,9 @@ bool fromJSON(const llvm::json::Value &value, KnownBug &bug,
               llvm::json::Path path) { // NOLINT(readability-identifier-naming)
   llvm::json::ObjectMapper mapper(value, path);
   return mapper && mapper.map("cause", bug.cause) && mapper.mapOptional("title", bug.title) &&
-         mapper.mapOptional("link", bug.link);
+         mapper.mapOptional("link", bug.link) &&
+         mapper.mapOptional("first_release", bug.firstRelease) &&
+         mapper.mapOptional("last_release", bug.lastRelease);
 }
 
 namespace {
@@ -45,8 +47,13 @@ Baseline parseBaseline(llvm::StringRef text, const std::string &name) {
 
 } // namespace
 
-const KnownBug *Baseline::find(std::string_view cause) const {
-  const auto found = std::ranges::find(bugs, cause, &KnownBug::cause);
+const KnownBug *Baseline::find(std::string_view cause, std::string_view version) const {
+  uint64_t release = 0;
+  const bool isAny = llvm::StringRef(version).consumeInteger(10, release);
+  const auto found = llvm::find_if(bugs, [&](const KnownBug &bug) {
+    return bug.cause == cause &&
+           (isAny || (bug.firstRelease <= release && release <= bug.lastRelease));
+  });
   return found == bugs.end() ? nullptr : &*found;
 }
 
@@ -68,9 +75,14 @@ Baseline readBaseline(const std::filesystem::path &path) {
 
 std::string printBaseline(const Baseline &baseline) {
   llvm::json::Array bugs;
-  for (const KnownBug &bug : baseline.bugs)
-    bugs.push_back(
-        llvm::json::Object{{"cause", bug.cause}, {"title", bug.title}, {"link", bug.link}});
+  for (const KnownBug &bug : baseline.bugs) {
+    llvm::json::Object entry{{"cause", bug.cause}, {"title", bug.title}, {"link", bug.link}};
+    if (bug.firstRelease != 0)
+      entry["first_release"] = bug.firstRelease;
+    if (bug.lastRelease != UINT64_MAX)
+      entry["last_release"] = bug.lastRelease;
+    bugs.push_back(std::move(entry));
+  }
   return llvm::formatv("{0:2}\n",
                        llvm::json::Value(llvm::json::Object{{"format", baselineFormatVersion},
                                                             {"bugs", std::move(bugs)}}));

@@ -102,9 +102,18 @@ private:
       dumps_ = readDumps(logWith({"-print-after-all", "-print-module-scope"}));
       // The last dump runs on into the crash log.
       for (const Dump &dump : llvm::ArrayRef(dumps_).drop_back(dumps_.empty() ? 0 : 1))
-        if (!dump.ir.empty() && !parse(dump))
+        if (const auto module = dump.ir.empty() ? std::nullopt : parse(dump);
+            !dump.ir.empty() && (!module || module->hadBrokenDebugInfo()))
           return {dump.pass, "the IR is valid before this pass and invalid after it", true};
     }
+    constexpr std::pair<std::string_view, std::string_view> globalIselComplaints[] = {
+        {"unable to translate", "irtranslator"},
+        {"unable to legalize", "legalizer"},
+        {"unable to map", "regbankselect"},
+        {"cannot select", "instruction-select"}};
+    for (const auto &[complaint, pass] : globalIselComplaints)
+      if (failure.message.starts_with(complaint))
+        return {std::string(pass), "the message is this pass's"};
     if (crashed.empty())
       return {std::string(selectionOrLater), "llc names no pass"};
     if (!failure.isHang()) {
@@ -184,18 +193,21 @@ private:
     if (std::exchange(sawUndefined_, true) || pass.contains("lds") ||
         pass.contains("kernel-arguments"))
       return false;
-    return llvm::is_contained(optional_, pass) ? !avoidingFlags(pass).empty()
+    return llvm::is_contained(optional_, pass) ? !attemptWith(flagAgainst(pass)).isSame
                                                : suspect_.kind.rule.empty();
   }
 
+  /// Before release 22, all later optional passes go with it.
+  std::string flagAgainst(const std::string &pass) const {
+    return llc_.majorVersion() >= 22 ? "-opt-disable=" + pass
+                                     : limit(llvm::find(optional_, pass) - optional_.begin());
+  }
+
   std::vector<std::string> avoidingFlags(const std::string &pass) const {
-    const auto first = llvm::find(optional_, pass);
-    if (first == optional_.end())
-      return {};
-    const std::string flag =
-        llc_.majorVersion() >= 22 ? "-opt-disable=" + pass : limit(first - optional_.begin());
-    return attemptWith(flag).verdict == Verdict::Agree ? std::vector{flag}
-                                                       : std::vector<std::string>{};
+    if (llvm::is_contained(optional_, pass) &&
+        attemptWith(flagAgainst(pass)).verdict == Verdict::Agree)
+      return {flagAgainst(pass)};
+    return {};
   }
 
   Blame bisect() const {
@@ -222,7 +234,8 @@ private:
       return unknown(fmt::format("it shows only once {} optimises", pass), {limit(good)});
     // Private addresses are finished only when the frame is laid out, which cannot be switched off.
     const auto frameLowering = std::ranges::find(dumps_, "prologepilog", &Dump::pass);
-    if (llvm::is_contained({Family::Scratch, Family::Stack}, suspect_.kind.family) &&
+    if (llvm::is_contained({Family::Scratch, Family::Stack},
+                           suspect_.kind.family.value_or(Family::Global)) &&
         std::ranges::find(dumps_, pass, &Dump::pass) < frameLowering)
       return unknown(
           fmt::format("it needs {}, which may only expose a fault in frame lowering", pass),

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "triage/finding.h"
+#include "triage/retry.h"
 
 namespace addrfuzz {
 
 /// Sets the finding's family, cause, id and title from its other fields.
-void nameCause(Finding &finding);
+void nameCause(Finding &finding, const Suspect &suspect, const Llc &llc);
 
 } // namespace addrfuzz

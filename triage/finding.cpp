@@ -42,11 +42,11 @@ std::expected<Finding, std::string> diagnose(const Case &hit, const Llc &llc,
 
 Finding diagnoseResult(const Case &checked, const KernelResult &result, const Llc &llc,
                        const DiagnoseOptions &options) {
-  const Suspect suspect{FailureKind::of(result), result.kernel, options.profiles};
+  Suspect suspect{FailureKind::of(result), result.kernel, options.profiles};
   Budget budget(options.maxCompiles, options.stop);
   Finding finding{.reduced = reduce(caseOf(checked, result), suspect, llc, budget)};
   finding.fullyReduced = !budget.isSpent();
-  finding.blame = blame(finding.reduced, suspect, llc);
+  suspect.kind.family.reset();
 
   finding.result = check(finding.reduced, {.compilers = {{std::shared_ptr<void>(), &llc}},
                                            .kernels = {result.kernel},
@@ -62,7 +62,9 @@ Finding diagnoseResult(const Case &checked, const KernelResult &result, const Ll
     finding.fullyReduced = false;
   }
   finding.reduced = caseOf(finding.reduced, finding.result);
-  nameCause(finding);
+  suspect.kind = FailureKind::of(finding.result);
+  finding.blame = blame(finding.reduced, suspect, llc);
+  nameCause(finding, suspect, llc);
   return finding;
 }
 

@@ -17,8 +17,9 @@ FailureKind FailureKind::of(const KernelResult &result) {
 bool FailureKind::matches(const Discrepancy &discrepancy) const {
   if (!crash.empty())
     return false;
-  return discrepancy.rule ? discrepancy.rule->name == rule
-                          : rule.empty() && discrepancy.family == family;
+  return discrepancy.rule
+             ? discrepancy.rule->name == rule
+             : rule.empty() && family.value_or(discrepancy.family) == discrepancy.family;
 }
 
 void Budget::spendOn(const CompileResult &result) {

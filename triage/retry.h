@@ -11,9 +11,9 @@ namespace addrfuzz {
 /// What must stay the same about a failure while its kernel, GPU or compiler changes.
 struct FailureKind {
   Verdict verdict = Verdict::Crash;
-  Family family = Family::Global;
-  std::string rule;  ///< Empty if it rests on none.
-  std::string crash; ///< The signature of a crash.
+  std::optional<Family> family; ///< If it is not set, any will do.
+  std::string rule;             ///< Empty if it rests on none.
+  std::string crash;            ///< The signature of a crash.
 
   /// That of the first discrepancy, or of the crash.
   static FailureKind of(const KernelResult &result);

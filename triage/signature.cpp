@@ -15,14 +15,15 @@ using llvm::StringRef;
 /// Without value names, types, addresses and other numbers.
 std::string withoutParticulars(StringRef message) {
   // What cannot be selected is a whole instruction, of which only the operation lasts.
-  static const llvm::Regex operation(
-      "^([Cc]annot select|unable to [a-z ]+): ([^=]*= )?([a-z]+ )*(G_[A-Z0-9_]+|[A-Za-z_:]+)");
-  if (llvm::SmallVector<StringRef> groups; operation.match(message, &groups)) {
-    static const llvm::Regex generic("G_[A-Z0-9_]+"), node("= ([A-Za-z_:0-9]+)");
-    llvm::SmallVector<StringRef> name;
-    if (generic.match(message, &name) || node.match(message, &name))
-      return groups[1].lower() + " " + name.back().str();
-    return groups[1].lower() + " " + groups[4].str();
+  const auto [complaint, instruction] = message.split(": ");
+  if (complaint.equals_insensitive("cannot select") || complaint.starts_with("unable to ")) {
+    static const llvm::Regex operation("(^|= (nuw |nsw |disjoint |inbounds |nusw |exact "
+                                       ")*)([A-Za-z][A-Za-z_0-9:]*[A-Za-z0-9])( |<|$)");
+    llvm::SmallVector<StringRef> groups;
+    const StringRef defined = instruction.split(" = ").second.empty()
+                                  ? instruction
+                                  : instruction.substr(instruction.find("= "));
+    return complaint.lower() + " " + (operation.match(defined, &groups) ? groups[3].str() : "");
   }
   // Releases word this one in both directions.
   if (message.contains("illegal") && message.ends_with("GPR copy"))
@@ -44,7 +45,9 @@ std::string signatureOf(const Discrepancy &discrepancy, Isel isel) {
 
 std::string signatureOf(const CompileFailure &failure) {
   std::string text = "crash: " + withoutParticulars(failure.message);
-  if (const std::string pass = crashedPass(failure.log); !pass.empty())
+  // The verifier only finds what some other pass broke.
+  if (const std::string pass = crashedPass(failure.log);
+      !pass.empty() && !failure.message.starts_with("broken IR"))
     text += ", in " + pass;
   // A signal says nothing of the cause. A hang is stopped at a frame that is a matter of chance.
   if (const auto frames = crashFrames(failure.log);

@@ -105,7 +105,8 @@ std::vector<SummaryFinding> foldFindings(std::vector<StoredFinding> findings, co
     if (group.sightings.empty())
       group.sightings[sightingOf(group.mcpu, group.isel, group.llc)] = 1;
     group.hits = totalOf(group.sightings);
-    if (const KnownBug *known = group.cause.empty() ? nullptr : knownBugs().find(group.cause)) {
+    if (const KnownBug *known =
+            group.cause.empty() ? nullptr : knownBugs().find(group.cause, group.version)) {
       group.knownAs = known->title;
       group.upstream = known->link;
     }

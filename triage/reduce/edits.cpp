@@ -86,6 +86,8 @@ bool applies(Instruction &instruction, const Edit &edit, const Specimen &specime
   case EditKind::FoldBranch:
     return instruction.isTerminator() && instruction.getNumSuccessors() > 1 &&
            edit.choice < instruction.getNumSuccessors();
+  case EditKind::DropDebugRecord:
+    return edit.choice < std::ranges::distance(instruction.getDbgRecordRange());
   case EditKind::UseOperand:
   case EditKind::StoreEarlier:
     return (isUsed || edit.kind == EditKind::StoreEarlier) && substitute(instruction, edit);
@@ -126,6 +128,15 @@ void dropMetadata(llvm::Module &module) {
     });
 }
 
+/// A kernel that no longer ends may still crash llc, but makes a poor report.
+bool returns(const llvm::Module &module) {
+  return llvm::all_of(module, [](const llvm::Function &function) {
+    return function.isDeclaration() || llvm::any_of(function, [](const llvm::BasicBlock &block) {
+             return isa<llvm::ReturnInst>(block.back());
+           });
+  });
+}
+
 class Editor {
 public:
   explicit Editor(Specimen &specimen)
@@ -161,6 +172,8 @@ public:
     }
     case EditKind::UsePlainType: return usePlainType(instruction);
     case EditKind::DropFlags: return dropFlags(instruction);
+    case EditKind::DropDebugRecord:
+      return std::next(instruction.getDbgRecordRange().begin(), edit.choice)->eraseFromParent();
     default: return;
     }
   }
@@ -314,6 +327,11 @@ std::vector<std::vector<Edit>> listEdits(const Specimen &specimen, EditKind kind
     if (kind == EditKind::DropAttribute && &instruction == &function.front().front())
       for (unsigned choice = attributesOf(function).size(); choice-- > 0;)
         lists[0].push_back({kind, position, choice});
+    if (kind == EditKind::DropDebugRecord) {
+      for (unsigned choice = std::ranges::distance(instruction.getDbgRecordRange()); choice-- > 0;)
+        lists[0].push_back({kind, position, choice});
+      continue;
+    }
     for (unsigned choice = 0; choice < maxChoices; ++choice)
       if (applies(instruction, {kind, position, choice}, specimen, values[position]))
         lists[choice].push_back({kind, position, choice});
@@ -330,7 +348,7 @@ std::optional<Specimen> applyEdits(const Specimen &specimen, std::span<const Edi
   const std::vector<llvm::WeakVH> alive(all.begin(), all.end());
   std::vector<std::string> kept = entryPoints(module);
   std::vector<std::tuple<llvm::Function *, unsigned, llvm::Attribute>> doomed;
-  Editor editor(copy);
+  std::optional<Editor> editor(copy);
   for (const Edit &edit : edits) {
     if (edit.kind == EditKind::DropOtherFunctions) {
       kept.clear();
@@ -341,7 +359,7 @@ std::optional<Specimen> applyEdits(const Specimen &specimen, std::span<const Edi
       doomed.push_back(std::tuple_cat(std::tuple(function), attributesOf(*function)[edit.choice]));
     } else if (alive[edit.position] &&
                applies(*all[edit.position], edit, copy, values[edit.position])) {
-      editor.apply(*all[edit.position], edit, values[edit.position]);
+      editor->apply(*all[edit.position], edit, values[edit.position]);
     }
   }
   for (const auto &[function, index, attribute] : doomed) {
@@ -350,10 +368,12 @@ std::optional<Specimen> applyEdits(const Specimen &specimen, std::span<const Edi
     else
       function->removeAttributeAtIndex(index, attribute.getKindAsEnum());
   }
-  editor.finish();
+  editor->finish();
+  // Debug records may still name the arguments that it did not add.
+  editor.reset();
   kept.push_back(copy.kernel);
   keepOnly(module, kept);
-  if (llvm::verifyModule(module))
+  if (llvm::verifyModule(module) || (returns(*specimen.module) && !returns(module)))
     return std::nullopt;
   return copy;
 }

@@ -27,6 +27,7 @@ enum class EditKind : uint8_t {
   Inline,
   UsePlainType, ///< Accesses an i32 instead.
   DropFlags,    ///< Wrap flags, `volatile`, metadata and call attributes.
+  DropDebugRecord,
   DropAttribute,
 };
 

@@ -72,6 +72,8 @@ public:
       // Searching costs more than compiling, so it is the last resort.
       if (!progress && !searches_ && !isCrash() && before[0] <= maxSearchedInstructions) {
         progress = searches_ = true;
+        // So small a kernel has no other bug to slip to, and may shed the casts of its family.
+        suspect_.kind.family.reset();
         seen_.clear();
       }
     }
@@ -290,7 +292,7 @@ private:
     }
   }
 
-  const Suspect &suspect_;
+  Suspect suspect_;
   CountedLlc llc_;
   IrModule parsed_; ///< Owns the context of all other modules.
   Case best_;
