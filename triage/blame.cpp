@@ -29,7 +29,9 @@ std::vector<Dump> readDumps(StringRef log) {
     const size_t next = log.find(marker, at + 1);
     const auto [header, body] = log.slice(at + marker.size(), next).split('\n');
     const auto [description, pass] = header.split(") ***").first.rsplit(" (");
-    const bool isIr = (at == 0 || log[at - 1] == '\n') && body.contains("target triple");
+    // This placeholder changes nothing, and release 15 prints no whole module after it.
+    const bool isIr = (at == 0 || log[at - 1] == '\n') && body.contains("target triple") &&
+                      pass != "DummyCGSCCPass";
     dumps.push_back({description.str(), pass.str(), isIr ? body.rtrim("# ").str() : ""});
     at = next;
   }
@@ -102,8 +104,8 @@ private:
       dumps_ = readDumps(logWith({"-print-after-all", "-print-module-scope"}));
       // The last dump runs on into the crash log.
       for (const Dump &dump : llvm::ArrayRef(dumps_).drop_back(dumps_.empty() ? 0 : 1))
-        if (const auto module = dump.ir.empty() ? std::nullopt : parse(dump);
-            !dump.ir.empty() && (!module || module->hadBrokenDebugInfo()))
+        if (const auto [module, isInvalid] = parse(dump);
+            isInvalid || (module && module->hadBrokenDebugInfo()))
           return {dump.pass, "the IR is valid before this pass and invalid after it", true};
     }
     constexpr std::pair<std::string_view, std::string_view> globalIselComplaints[] = {
@@ -128,15 +130,21 @@ private:
             isIrPass(pass)};
   }
 
-  std::optional<IrModule> parse(const Dump &dump) const {
+  struct Parsed {
+    std::optional<IrModule> module;
+    bool isInvalid = false; ///< By the verifier. What cannot even be read proves nothing.
+  };
+
+  Parsed parse(const Dump &dump) const {
     try {
       IrModule module(dump.ir, *case_.target);
       // The interpreter places LDS itself, so the addresses that llc has chosen are set aside.
       for (llvm::GlobalVariable &variable : module.module().globals())
         variable.eraseMetadata(llvm::LLVMContext::MD_absolute_symbol);
-      return module;
-    } catch (const InputError &) {
-      return std::nullopt;
+      return {std::move(module)};
+    } catch (const InputError &error) {
+      return {std::nullopt, llc_.majorVersion() <= LLVM_VERSION_MAJOR &&
+                                StringRef(error.what()).contains("invalid IR")};
     }
   }
 
@@ -149,8 +157,9 @@ private:
       if (dump.ir.empty() || (previous && StringRef(*previous).trim() == StringRef(dump.ir).trim()))
         continue;
       previous = &dump.ir;
-      const std::optional<IrModule> module = parse(dump);
-      if (!module && llc_.majorVersion() <= LLVM_VERSION_MAJOR)
+      const auto [module, isInvalid] = parse(dump);
+      judgedLastDump_ = false;
+      if (isInvalid)
         return Blame{dump.pass, "the IR is valid before this pass and invalid after it" + doubt,
                      true};
       const std::string change = module ? changeOfMeaning(*module, dump.pass, code) : "";
@@ -166,7 +175,6 @@ private:
 
   std::string changeOfMeaning(const IrModule &module, const std::string &pass,
                               const MachineCode &code) {
-    judgedLastDump_ = false;
     const llvm::Function *function = module.function(suspect_.kernel);
     if (!function)
       return "";

@@ -12,11 +12,15 @@ namespace {
 
 using llvm::StringRef;
 
+bool namesOperation(StringRef message) {
+  return message.starts_with_insensitive("cannot select: ") || message.starts_with("unable to ");
+}
+
 /// Without value names, types, addresses and other numbers.
 std::string withoutParticulars(StringRef message) {
   // What cannot be selected is a whole instruction, of which only the operation lasts.
   const auto [complaint, instruction] = message.split(": ");
-  if (complaint.equals_insensitive("cannot select") || complaint.starts_with("unable to ")) {
+  if (namesOperation(message)) {
     static const llvm::Regex operation("(^|= (nuw |nsw |disjoint |inbounds |nusw |exact "
                                        ")*)([A-Za-z][A-Za-z_0-9:]*[A-Za-z0-9])( |<|$)");
     llvm::SmallVector<StringRef> groups;
@@ -45,13 +49,15 @@ std::string signatureOf(const Discrepancy &discrepancy, Isel isel) {
 
 std::string signatureOf(const CompileFailure &failure) {
   std::string text = "crash: " + withoutParticulars(failure.message);
-  // The verifier only finds what some other pass broke.
-  if (const std::string pass = crashedPass(failure.log);
-      !pass.empty() && !failure.message.starts_with("broken IR"))
+  // The verifier only finds what another pass broke, and not all releases name the pass that
+  // cannot handle an operation.
+  const bool needsPass =
+      !failure.message.starts_with("broken IR") && !namesOperation(failure.message);
+  if (const std::string pass = crashedPass(failure.log); needsPass && !pass.empty())
     text += ", in " + pass;
   // A signal says nothing of the cause. A hang is stopped at a frame that is a matter of chance.
   if (const auto frames = crashFrames(failure.log);
-      failure.message.starts_with("killed") && !frames.empty())
+      failure.message.starts_with("killed") && !frames.empty() && !frames.front().contains("::run"))
     text += ", at " + frames.front();
   return text;
 }
