@@ -42,9 +42,14 @@ std::string withoutParticulars(StringRef message) {
 } // namespace
 
 std::string signatureOf(const Discrepancy &discrepancy, Isel isel) {
-  return fmt::format("{} {} {}: {}{}", nameOf(discrepancy.verdict), nameOf(discrepancy.family),
-                     nameOf(isel), discrepancy.rule ? "rule " : "",
-                     discrepancy.rule ? discrepancy.rule->name : discrepancy.symptom);
+  const std::string_view verdict = nameOf(discrepancy.verdict);
+  // A rule says more than the family or the selector, which would only multiply its findings.
+  if (discrepancy.rule)
+    return fmt::format("{}: rule {}{}", verdict, discrepancy.rule->name,
+                       discrepancy.accessText.contains("s.buffer.load") ? ", with s.buffer.load"
+                                                                        : "");
+  return fmt::format("{}: wrong {} {}, in {}", verdict, nameOf(discrepancy.family),
+                     discrepancy.symptom.contains("value") ? "value" : "address", nameOf(isel));
 }
 
 std::string signatureOf(const CompileFailure &failure) {
