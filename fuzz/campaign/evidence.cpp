@@ -101,8 +101,9 @@ Evidence gatherEvidence(const Finding &finding, const Reach &reach, std::string 
   evidence.record.title = titleOf(finding.title, evidence.record.verdict);
   evidence.record.family = finding.family;
   evidence.record.pass = finding.blame.pass;
-  evidence.files.emplace(finding_file::report,
-                         draftReport(finding, llc, reach, knownBugs().find(finding.cause)));
+  evidence.files.emplace(
+      finding_file::report,
+      draftReport(finding, llc, reach, knownBugs().find(finding.cause, llc.version())));
   evidence.files.emplace(finding_file::litTest, draftLitTest(finding, llc, reach));
   for (const Sighting &release : reach.releases)
     evidence.record.releases.push_back(
