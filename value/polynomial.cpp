@@ -21,7 +21,9 @@ Polynomial constant(uint64_t number) {
 }
 
 void addTerm(Polynomial &sum, const std::vector<unsigned> &monomial, uint64_t coefficient) {
-  if ((sum[monomial] += coefficient) == 0)
+  uint64_t &total = sum[monomial];
+  total += coefficient;
+  if (total == 0)
     sum.erase(monomial);
 }
 

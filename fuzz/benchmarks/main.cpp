@@ -19,14 +19,15 @@ namespace {
 namespace cl = llvm::cl;
 namespace fs = std::filesystem;
 
-enum class Part : uint8_t { Rediscovery, Rates, Stress };
+enum class Part : uint8_t { Rediscovery, Rates, Stress, Proofs };
 
 cl::OptionCategory category("Options");
 cl::bits<Part>
     parts("only", cl::CommaSeparated, cl::desc("Parts to run (default: all)"),
           cl::values(clEnumValN(Part::Rediscovery, "rediscovery", "Time to each known bug"),
                      clEnumValN(Part::Rates, "rates", "Accesses a second"),
-                     clEnumValN(Part::Stress, "stress", "llvm-stress as a baseline")),
+                     clEnumValN(Part::Stress, "stress", "llvm-stress as a baseline"),
+                     clEnumValN(Part::Proofs, "proofs", "Kernels that the solver decides")),
           cl::cat(category));
 cl::list<std::string> llcPaths("llc", cl::desc("An llc beside those on PATH; repeatable"),
                                cl::cat(category));
@@ -101,6 +102,8 @@ void run() {
     measureRates(bench);
   if (runs(Part::Stress))
     measureStress(bench);
+  if (runs(Part::Proofs))
+    measureProofs(bench);
 }
 
 } // namespace

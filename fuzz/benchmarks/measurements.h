@@ -29,6 +29,7 @@ double runCampaign(const Bench &bench, const std::filesystem::path &folder, cons
 
 void measureRediscovery(const Bench &bench);
 void measureRates(const Bench &bench);
+void measureProofs(const Bench &bench);
 void measureStress(const Bench &bench);
 
 } // namespace addrfuzz

@@ -148,7 +148,7 @@ private:
         passed = select(ule(offset + at + testedBytes, limit), u64(at + component), passed);
       return passed;
     };
-    const Value whole = passing(component);
+    Value whole = passing(component);
     const bool isSettled = rangeEnd.rowFor(wave_)->readings.size() == 1;
     return isSettled ? whole : rangeEnd.choose(wave_, {{"end", whole}, {"start", passing(1)}});
   }
@@ -173,13 +173,13 @@ private:
                                : select(condition, ifTrue(), ifFalse());
     };
     const auto raw = [&] { return rawRange(offset_); };
-    const auto unchecked = [&] { return whole; };
+    const auto unchecked = [&] { return u64(transfer_.bytes); };
     const auto byIndex = [&] { return select(ult(index_, records), whole, 0); };
     const auto byIndexAndStride = [&] { return umin(byIndex(), upTo(offset_, stride_)); };
 
     if (generation == Gfx1250)
       return either(swizzled_, unchecked, [&] {
-        const Value total = rawRange(index_ * stride_ + offset_);
+        Value total = rawRange(index_ * stride_ + offset_);
         return either(
             eq(mode, 0), [&] { return total; },
             [&] { return umin(total, upTo(offset_ + soffset_, stride_)); });
@@ -195,8 +195,7 @@ private:
       return indexed_ ? either(ne(stride_, 0), byIndex, raw)
                       : either(buffer_.addsLane, unchecked, raw);
     return either(eq(stride_, 0), raw, [&] {
-      const Value structured =
-          select(bit(indexed_) | buffer_.addsLane, byIndexAndStride(), byIndex());
+      Value structured = select(bit(indexed_) | buffer_.addsLane, byIndexAndStride(), byIndex());
       if (!recordsUnit.appliesTo(wave_))
         return structured;
       return select(swizzled_, structured,

@@ -109,13 +109,13 @@ void addShortImmediates(Table &table) {
 }
 
 void addLogic(Table &table, unsigned width) {
-  const std::string b = "_b" + std::to_string(width);
+  const std::string b = "_b" + std::to_string(width), saving = "_saveexec" + b;
   const auto logic = [&](std::initializer_list<std::string> names,
                          Value (*compute)(const Value &, const Value &)) {
     const auto flagged = [compute](In x) { return flagIfNonZero(compute(x.a, x.b)); };
     for (const std::string &name : names) {
       add(table, {name + b}, {{width, width}, flagged});
-      add(table, {name + "_saveexec" + b}, {{width, width}, flagged, SaveExec});
+      add(table, {name + saving}, {{width, width}, flagged, SaveExec});
     }
   };
   using V = const Value &;

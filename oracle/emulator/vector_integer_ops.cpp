@@ -46,9 +46,12 @@ void addSums(AluTable &table) {
     };
     // One mnemonic has a carry on some generations and none on others: the operands tell.
     for (const std::string stem : {"add", "sub", "subrev"}) {
-      table.add(stem + "_" + name, all(name, 2), sum(stem != "add", stem == "subrev")).hasCarry =
+      const auto spelled = [&](const char *infix) {
+        return fmt::format("{}{}_{}", stem, infix, name);
+      };
+      table.add(spelled(""), all(name, 2), sum(stem != "add", stem == "subrev")).hasCarry =
           type.width == 32;
-      table.alias({stem + "_nc_" + name, stem + "_co_" + name}, stem + "_" + name);
+      table.alias({spelled("_nc"), spelled("_co")}, spelled(""));
     }
   }
   const auto chained = [&](const std::string &name, const std::string &stem, auto operation,
@@ -239,7 +242,8 @@ void addIntegerOps(AluTable &table) {
   for (const std::string name : {"u16", "i16", "u32", "i32"})
     for (const std::string bound : {"min", "max"})
       table.add(fmt::format("add_{}_{}", bound, name), all(name, 3),
-                [sum = table.find("add_" + name), limit = table.find(bound + "_" + name)](In x) {
+                [sum = table.find("add_" + name),
+                 limit = table.find(fmt::format("{}_{}", bound, name))](In x) {
                   return limit->compute({sum->compute(x), x.c, {}, x.wave, x.instruction});
                 });
   for (const unsigned width : {16, 32, 64})

@@ -140,6 +140,7 @@ private:
 
   std::vector<Value> waysToFail(PathExplorer &explorer, const Observation &observation) const {
     std::vector<Value> ways;
+    ways.reserve(observation.incidents.size());
     for (const Incident &incident : observation.incidents)
       ways.push_back(strayLanes(incident, observation));
     const Value probe = variable("probe", 64);

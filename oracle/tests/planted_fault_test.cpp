@@ -192,9 +192,9 @@ all:
       const std::string fault = fmt::format(
           "\n  %hit = icmp eq i32 %key, -559038737\n  %fault = select i1 %hit, i32 {}, i32 0",
           result);
-      return CompiledKernel(moduleOf("ptr addrspace(1) %in, i32 %key", fault + std::string(body)) +
-                                callee,
-                            "gfx1100");
+      return CompiledKernel(
+          moduleOf("ptr addrspace(1) %in, i32 %key", fault + std::string(body)).append(callee),
+          "gfx1100");
     };
     const CompiledKernel kernel = withFault("0");
     const ProofResult right = prove(kernel.kernel(), *kernel.load(kernel.assembly()));
