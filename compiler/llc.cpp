@@ -2,6 +2,7 @@
 #include "compiler/llc.h"
 
 #include "compiler/diagnostics.h"
+#include "isa/r600.h"
 #include "support/input_error.h"
 
 #include <fmt/core.h>
@@ -126,11 +127,14 @@ CompileResult Llc::compile(std::string_view ir, const CompileOptions &options,
   if (options.isel == Isel::GlobalIsel && !options.target.isIn(allAmdgcn))
     return std::unexpected(
         CompileFailure{CompileFailure::Kind::Unsupported, "there is no GlobalISel for R600"});
-  if (std::optional<CompileFailure> failure = lackedPointers(ir, state_->major))
+  if (auto failure = lackedPointers(ir, state_->major); failure && options.target.isIn(allAmdgcn))
     return std::unexpected(std::move(*failure));
   std::vector<std::string> all = arguments(options);
   all.insert(all.end(),
              {form == Code::Form::Object ? "-filetype=obj" : "-filetype=asm", "-o", "-"});
+  // Only the encoding says which constant buffer a fetch reads, and how wide a store is.
+  if (options.target.isIn(allR600))
+    all.emplace_back("-show-mc-encoding");
   ProcessResult result = run(all, ir);
   if (std::optional<CompileFailure> failure = failureOf(result, ir)) {
     // A half-written executable or library fails in any way at all.

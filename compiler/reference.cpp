@@ -1,5 +1,6 @@
 #include "compiler/reference.h"
 
+#include "isa/r600.h"
 #include "oracle/ir_module.h"
 #include "support/input_error.h"
 
@@ -13,6 +14,9 @@ using Kind = CompileFailure::Kind;
 CompileResult codeOf(std::expected<Selection, std::string> selection, const Target &target) {
   if (!selection)
     return std::unexpected(CompileFailure{Kind::Unsupported, selection.error()});
+  // LLVM has no assembler for these.
+  if (target.isIn(allR600))
+    return Code{Code::Form::Assembly, std::move(selection->assembly)};
   // Assembly is assembled too, so that what no GPU could load never counts as code.
   std::expected<std::string, std::string> object = assemble(selection->assembly, target);
   if (!object)

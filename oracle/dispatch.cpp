@@ -1,5 +1,6 @@
 #include "oracle/dispatch.h"
 
+#include "isa/r600.h"
 #include "oracle/launch_contents.h"
 #include "oracle/runtime_memory.h"
 #include "support/hash.h"
@@ -58,14 +59,16 @@ uint64_t checkedBytes(const std::vector<Word> &words, const Launch &launch) {
   return bytes;
 }
 
-void checkObjects(const Launch &launch) {
+void checkObjects(const Launch &launch, const Target &target) {
+  // R600's pointers are offsets in one buffer, which is in use from its start.
+  const uint64_t lowest = target.isIn(allR600) ? 1 : lowestObjectAddress;
   std::vector<const MemoryObject *> sorted;
   for (const MemoryObject &object : launch.objects) {
     const uint64_t limit =
         object.address >= lowestMappedAddress ? mappedAddressLimit : objectAddressLimit;
-    require(object.address >= lowestObjectAddress && object.address < limit &&
+    require(object.address >= lowest && object.address < limit &&
                 object.size <= limit - object.address,
-            launch, "object {} must lie between {:#x} and {:#x}", object.name, lowestObjectAddress,
+            launch, "object {} must lie between {:#x} and {:#x}", object.name, lowest,
             objectAddressLimit);
     for (const Content &content : object.contents)
       require(content.offset <= object.size &&
@@ -172,7 +175,7 @@ Dispatch makeDispatch(const Launch &launch, const Signature &signature, const Ta
           signature.parameters.size());
   require(volume(launch.groupSize) >= 1 && volume(launch.groupSize) <= maxGroupSize, launch,
           "a workgroup must have 1 to {} work-items", maxGroupSize);
-  checkObjects(launch);
+  checkObjects(launch, target);
 
   Dispatch dispatch{.groupSize = asValues(launch.groupSize),
                     .groupCount = asValues(launch.groupCount),

@@ -2,6 +2,8 @@
 // Change a row only on evidence from outside LLVM.
 #include "oracle/rules.h"
 
+#include "isa/r600.h"
+
 #include <algorithm>
 #include <array>
 
@@ -441,6 +443,43 @@ Rows ldsRules() {
   };
 }
 
+Rows r600Rules() {
+  return {
+      {"r600-fetch-offset",
+       allR600,
+       "A vertex fetch adds a 16-bit offset to the byte address in its register.",
+       "LLVM's SelectADDRVTX_READ, which uses 15 of the bits; no manual was at hand",
+       Unsettled,
+       {"unsigned", "signed"}},
+      {"r600-fetch-wrap",
+       allR600,
+       "The register and the offset of a vertex fetch wrap at 2^32.",
+       "LLVM folds an add that may wrap; no manual was at hand",
+       Unsettled,
+       {"wraps", "no-wrap"}},
+      {"r600-store-address",
+       allR600,
+       "A store takes a dword address. MSKOR clears the bits of W in that dword and sets those of "
+       "X.",
+       "LLVM's DWORDADDR and RAT_MSKOR",
+       LlvmOnly,
+       {"dwords"}},
+      {"r600-constant-cache",
+       allR600,
+       "An ALU clause reads constants only within the two windows that it locks. A fetch from a "
+       "constant buffer is indexed in 16 bytes.",
+       "LLVM's R600EmitClauseMarkers and TEX_VTX_CONSTBUF",
+       LlvmOnly,
+       {"windows"}},
+      {"r600-register-index",
+       allR600,
+       "T(n + AR.x) is register n plus each lane's signed index, which must come to less than 128.",
+       "LLVM's SelectADDRIndirect and MOVA_INT",
+       LlvmOnly,
+       {"signed"}},
+  };
+}
+
 } // namespace
 
 std::string_view nameOf(Confidence confidence) {
@@ -452,7 +491,7 @@ std::span<const HardwareRule> hardwareRules() {
   static const Rows all = [] {
     Rows rows;
     for (const Rows &part : {scalarRules(), bufferAddressRules(), bufferRangeRules(), flatRules(),
-                             scratchRules(), ldsRules()})
+                             scratchRules(), ldsRules(), r600Rules()})
       rows.insert(rows.end(), part.begin(), part.end());
     return rows;
   }();

@@ -57,7 +57,7 @@ void lowerOrAssume(Lowering &lowering, const llvm::Instruction &instruction,
 } // namespace
 
 std::vector<AccessSelection> selectAccesses(const llvm::Function &function, const Target &target) {
-  if (function.isDeclaration() || !target.isIn(allAmdgcn))
+  if (function.isDeclaration())
     return {};
   // Which values are the same in all lanes follows from the control flow. LLVM knows that.
   llvm::PassBuilder builder(machineFor(target));
@@ -67,7 +67,8 @@ std::vector<AccessSelection> selectAccesses(const llvm::Function &function, cons
       analyses.getResult<llvm::UniformityInfoAnalysis>(const_cast<llvm::Function &>(function));
 
   try {
-    Lowering lowering(function, target, {});
+    const std::unique_ptr<Lowering> made = Lowering::make(function, target, {});
+    Lowering &lowering = *made;
     for (const llvm::GlobalValue &global : function.getParent()->global_values())
       if (!lowering.isLowered(global))
         lowering.assumeUnknown(global, true);

@@ -1,5 +1,7 @@
 #include "selector/mode.h"
 
+#include "isa/r600.h"
+
 #include <array>
 
 namespace addrfuzz {
@@ -54,9 +56,17 @@ constexpr std::array<ModeRow, modeCount> modeRows = {{
     {"ds pair st64", allAmdgcn},
     // Elsewhere M0 may be a size, and then no value of it is right under every reading.
     {"ds counter", cdna3 | GenerationSet::from(Gfx12)},
-    {"through or", allAmdgcn},
-    {"through an unsigned sum", allAmdgcn},
-    {"through a signed sum", allAmdgcn},
+    {"fetch base+offset", allR600},
+    {"fetch absolute", allR600},
+    {"store dwords", allR600},
+    {"store masked", allR600},
+    {"constant cache", allR600},
+    {"constant fetch", allR600},
+    {"register direct", allR600},
+    {"register indexed", allR600},
+    {"through or", allGenerations},
+    {"through an unsigned sum", allGenerations},
+    {"through a signed sum", allGenerations},
 }};
 
 } // namespace

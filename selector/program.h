@@ -100,4 +100,7 @@ struct Program {
   bool coherent = false;
 };
 
+/// For each node, the last that reads it; nothing if it is not needed.
+std::vector<std::optional<unsigned>> lastUses(const Program &program);
+
 } // namespace addrfuzz

@@ -67,6 +67,7 @@ std::span<const SelectionRule> flatRules();
 std::span<const SelectionRule> bufferRules();
 std::span<const SelectionRule> scratchRules();
 std::span<const SelectionRule> dsRules();
+std::span<const SelectionRule> r600Rules();
 
 /// Those that must all hold before `mode` is used on `generation`.
 std::span<const SelectionRule *const> rulesFor(Mode mode, Generation generation);

@@ -87,6 +87,8 @@ std::vector<AccessSelection> selectAccesses(const llvm::Function &function, cons
 
 /// The folds in any compiler's instruction; nothing if it does not access memory.
 std::optional<Folds> foldsOf(const Instruction &instruction, const Target &target);
+/// The same for a line of a listing, in the syntax of either instruction set.
+std::optional<Folds> foldsOfLine(std::string_view line, const Target &target);
 /// Whether `made` has a fold that was refused for this access and is not in what was chosen.
 bool wasRefused(const Folds &made, const AccessSelection &selection);
 

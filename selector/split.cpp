@@ -1,5 +1,7 @@
 #include "selector/split.h"
 
+#include "isa/r600.h"
+
 #include <algorithm>
 #include <bit>
 
@@ -14,19 +16,19 @@ constexpr size_t maxTerms = 16;
 
 constexpr SelectionRule rules[] = {
     {"or-is-add",
-     allAmdgcn,
+     allGenerations,
      {Mode::ThroughOr},
      "an or or xor is a sum only if no bit may be set on both sides",
      [](const Facts &f, const Limits &) { return f.noWrap | eq(f.vectorBits & f.scalarBits, 0); }},
     {"unsigned-sum",
-     allAmdgcn,
+     allGenerations,
      {Mode::ThroughUnsignedSum},
      "a constant leaves a zero extension only if the narrow sum cannot wrap",
      [](const Facts &f, const Limits &) {
        return f.noWrap | ~addOverflowsUnsigned(f.vectorBits, f.scalarBits);
      }},
     {"signed-sum",
-     allAmdgcn,
+     allGenerations,
      {Mode::ThroughSignedSum},
      "a constant leaves a sign extension only if the narrow sum cannot overflow",
      [](const Facts &f, const Limits &) {

@@ -46,8 +46,7 @@ std::string addOf(int64_t constant, uint64_t pc, std::span<const ListingLine> li
 void compare(ExplainedAccess &access, uint64_t pc, const MachineCode &code, const Target &target,
              std::span<const ListingLine> listing) {
   access.instruction = code.instructionText(pc);
-  const std::optional<Instruction> instruction = parseInstruction(access.instruction);
-  const std::optional<Folds> made = instruction ? foldsOf(*instruction, target) : std::nullopt;
+  const std::optional<Folds> made = foldsOfLine(access.instruction, target);
   if (!made)
     return;
   const AccessSelection &selection = access.selection;

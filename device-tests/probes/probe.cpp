@@ -121,18 +121,23 @@ std::vector<Hypothesis> weigh(const Probe &probe, const Target &target, const Jo
 
 Readings settle(std::span<const std::vector<Hypothesis>> evidence,
                 std::span<const std::string> unprobed) {
-  Candidates candidates;
+  Candidates candidates, foretelling;
   for (const std::vector<Hypothesis> &hypotheses : evidence)
     for (const Hypothesis &hypothesis : hypotheses)
-      for (const auto &[rule, reading] : hypothesis.readings)
+      for (const auto &[rule, reading] : hypothesis.readings) {
         candidates[rule].insert(reading);
+        if (!hypothesis.allowsAnything)
+          foretelling[rule].insert(reading);
+      }
   eliminate(evidence, candidates);
 
   Readings settled;
   for (auto &[rule, readings] : candidates) {
-    // "Undefined" fits any result, so it yields to a reading that foretold them all.
+    // A reading that allows anything fits any result, so it yields to one that foretold them.
     if (readings.size() > 1)
-      readings.erase(std::string(undefinedReading));
+      std::erase_if(readings, [&](const std::string &reading) {
+        return !foretelling[rule].contains(reading);
+      });
     if (readings.size() == 1 && !std::ranges::count(unprobed, rule))
       settled[rule] = *readings.begin();
   }

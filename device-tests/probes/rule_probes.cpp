@@ -138,6 +138,8 @@ Rows scratchRows() {
          fromScratch({.scalar = 2, .immediate = 2})(k);
          loadScratch(k, {.immediate = 2});
        }},
+      {"scratch-sum-width", from(Gfx12),
+       fromScratch({.vector = INT32_MIN, .scalar = INT32_MIN + 4})},
       {"scratch-scale-width", {Gfx1250}, fromScratch({.vector = 0x4000'0001, .scaled = true})},
       {"scratch-allocation", from(Gfx9), fromScratch({.vector = 2 * KernelText::scratchBytes})},
   };

@@ -11,7 +11,6 @@
 namespace addrfuzz::device {
 namespace {
 
-constexpr uint64_t pageBytes = 4096;
 /// Left unmapped between allocations.
 constexpr uint64_t gapBytes = 2 << 20;
 

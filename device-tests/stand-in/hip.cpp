@@ -15,7 +15,7 @@ using namespace addrfuzz::device;
 
 namespace {
 
-constexpr size_t pageBytes = 4096, largestStack = 16 << 10, largestStackLimit = (128 << 10) - 16;
+constexpr size_t largestStack = 16 << 10, largestStackLimit = (128 << 10) - 16;
 
 struct Function {
   const LoadedModule *module;

@@ -169,6 +169,9 @@ TEST_F(Commands, ReplaySkipsWithTheReason) {
   EXPECT_THAT(replay("gpu=gfx942", unalignedParts("gfx1100")), HasSubstr("the device is gfx942"));
   EXPECT_THAT(replay("release=507", unalignedParts("gfx1100")),
               HasSubstr("does not load a version 6"));
+  const Case r600 =
+      makeCase("define amdgpu_kernel void @k() {\nret void\n}\n", {Target::parse("cayman")}, {});
+  EXPECT_THAT(replay("", r600), HasSubstr("HIP does not run cayman"));
   EXPECT_THAT(replay("", unalignedParts("gfx700")), HasSubstr("HIP does not run gfx7"));
   EXPECT_THAT(replay("", caseOf("gfx1100", loadAt("i64 8"), 0, 0)),
               HasSubstr("finds nothing wrong"));

@@ -1,6 +1,7 @@
 // The probes on the emulator: they assemble, read only what they wrote, and tell readings apart.
 #include "device-tests/probes/kernel_text.h"
 #include "device-tests/staging.h"
+#include "selector/tests/wait_check.h"
 
 #include <gtest/gtest.h>
 
@@ -74,6 +75,17 @@ TEST_P(Probes, ReadNoLdsOrScratchThatTheyDidNotWrite) {
               << each.probe.name << " at " << address;
       }
     }
+  }
+}
+
+TEST_P(Probes, CarryTheirWaitsAndNeedThem) {
+  for (const Assembled &each : probes) {
+    std::vector<Instruction> code;
+    for (const ListingLine &line : each.code->listing(probeSignature().name))
+      code.push_back(parseInstruction(line.text).value());
+    EXPECT_EQ(WaitCheck::problemsIn(code, target), std::vector<std::string>()) << each.probe.name;
+    std::erase_if(code, [](const Instruction &one) { return one.mnemonic.starts_with("s_wait"); });
+    EXPECT_FALSE(WaitCheck::problemsIn(code, target).empty()) << each.probe.name;
   }
 }
 

@@ -9,7 +9,8 @@ namespace addrfuzz::generator {
 std::string pointerType(AddressSpace space) {
   if (space == AddressSpace::Flat)
     return "ptr";
-  return std::string("ptr addrspace(") + static_cast<char>('0' + static_cast<int>(space)) + ')';
+  return std::string("ptr addrspace(") + static_cast<char>('0' + static_cast<int>(space) % 16) +
+         ')';
 }
 
 std::string integerType(unsigned width) { return "i" + std::to_string(width); }
@@ -21,7 +22,8 @@ unsigned indexWidth(AddressSpace space) {
 
 AddressSpace Object::homeSpace() const {
   using enum AddressSpace;
-  constexpr AddressSpace spaces[] = {Global, Constant32, Fat, Lds, Private};
+  constexpr AddressSpace spaces[] = {Global,  Constant32, Fat,      Lds,
+                                     Private, Global32,   Global32, ConstantBuffer};
   return spaces[static_cast<size_t>(kind)];
 }
 

@@ -5,6 +5,7 @@
 #include "fuzz/generator/generator.h"
 #include "fuzz/generator/linear.h"
 #include "fuzz/generator/policy.h"
+#include "isa/r600.h"
 #include "value/value.h"
 
 #include <fmt/core.h>
@@ -23,6 +24,8 @@ enum class AddressSpace : uint8_t {
   Constant32 = 6,
   Fat = 7,
   Resource = 8,
+  ConstantBuffer = 9,
+  Global32 = 16 + Global, ///< Global memory on R600, whose pointers have 32 bits.
 };
 
 /// Stands for the kernel's debug scope, which gets its number when kernels are joined.
@@ -51,7 +54,16 @@ struct Footprint {
 };
 
 struct Object {
-  enum class Kind : uint8_t { Global, Constant32, Buffer, Lds, Private };
+  enum class Kind : uint8_t {
+    Global,
+    Constant32,
+    Buffer,
+    Lds,
+    Private,
+    Global32,
+    Absolute,
+    ConstantBuffer
+  };
 
   Kind kind = Kind::Global;
   bool writable = false;
@@ -73,7 +85,10 @@ struct Object {
 
   /// Whether the compiler decides where it lies.
   bool isPlaced() const { return kind == Kind::Lds || kind == Kind::Private; }
-  bool takesArguments() const { return kind == Kind::Global || kind == Kind::Constant32; }
+  bool isInLaunch() const { return !isPlaced() && kind != Kind::ConstantBuffer; }
+  bool takesArguments() const {
+    return kind == Kind::Global || kind == Kind::Constant32 || kind == Kind::Global32;
+  }
   AddressSpace homeSpace() const;
   /// Makes these bytes part of the object in every launch.
   void cover(const Linear &offset, uint64_t bytes);
@@ -180,6 +195,9 @@ public:
 
   unsigned release() const { return options.llvmVersion; }
   bool isOn(GenerationSet generations) const { return options.target.isIn(generations); }
+  AddressSpace globalSpace() const {
+    return isOn(allR600) ? AddressSpace::Global32 : AddressSpace::Global;
+  }
   bool may(Feature feature) const { return enabled[static_cast<size_t>(feature)]; }
   void note(Feature feature) { used.set(static_cast<size_t>(feature)); }
   /// Decides whether to use the feature here. Ask last: a yes counts as a use.

@@ -18,6 +18,7 @@ enum class Feature : uint8_t {
   Buffer,
   FatPtr,
   Stack,
+  R600,
   // What is accessed.
   SubDword,
   Wide,
@@ -50,6 +51,9 @@ enum class Feature : uint8_t {
   OutOfRange,
   FlatToLds,
   FlatToPrivate,
+  IndexedRegisters,
+  ConstantBuffers,
+  AbsoluteAddresses,
   // Integers in addresses.
   WrapFlags,
   NarrowIntegers,

@@ -102,11 +102,13 @@ private:
 
 const Variable &makeLaneVariable(Draft &draft) {
   const bool counts = draft.choices.chance(draft.groupSize == 1 ? 50 : policy::laneFromMbcnt) &&
-                      draft.groupSize <= draft.options.target.waveSize;
+                      draft.groupSize <= draft.options.target.waveSize && draft.isOn(allAmdgcn);
   std::string text;
   draft.atKernelEntry([&] {
-    text = counts ? draft.call("i32", "amdgcn.mbcnt.lo", {{"i32", "-1"}, {"i32", "0"}})
-                  : draft.call("i32", "amdgcn.workitem.id.x", {});
+    text = counts
+               ? draft.call("i32", "amdgcn.mbcnt.lo", {{"i32", "-1"}, {"i32", "0"}})
+               : draft.call("i32",
+                            draft.isOn(allR600) ? "r600.read.tidig.x" : "amdgcn.workitem.id.x", {});
     if (counts && draft.groupSize > 32)
       text = draft.call("i32", "amdgcn.mbcnt.hi", {{"i32", "-1"}, {"i32", text}});
   });

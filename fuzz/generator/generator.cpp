@@ -17,10 +17,19 @@ using namespace generator;
 
 /// The first bytes of a fuzzer's input choose the target.
 constexpr size_t targetBytes = 3;
-constexpr Family amdgcnFamilies[] = {Family::Smem, Family::Global, Family::Flat,   Family::Scratch,
-                                     Family::Ds,   Family::Buffer, Family::FatPtr, Family::Stack};
+constexpr Family allFamilies[] = {Family::Smem,    Family::Global, Family::Flat,
+                                  Family::Scratch, Family::Ds,     Family::Buffer,
+                                  Family::FatPtr,  Family::Stack,  Family::R600};
 
 Feature featureOf(Family family) { return static_cast<Feature>(family); }
+
+bool isOfInstructionSet(Feature feature, const Target &target) {
+  const GenerationSet generations = policy::rowOf(feature).generations;
+  if (target.isIn(allR600))
+    return target.isIn(generations);
+  return std::ranges::any_of(amdgcnGenerations(),
+                             [&](Generation each) { return generations.contains(each); });
+}
 
 bool isSupported(Feature feature, const GeneratorOptions &options) {
   const policy::FeatureRow &row = policy::rowOf(feature);
@@ -47,7 +56,7 @@ public:
   GeneratedKernel write() {
     chooseFeatures();
     chooseShape();
-    draft_.output = &newArgumentObject(draft_, AddressSpace::Global);
+    draft_.output = &newArgumentObject(draft_, draft_.globalSpace());
     draft_.lane = &makeLaneVariable(draft_);
     const unsigned attempts = (draft_.wantedAccesses + 4) * policy::attemptsPerAccess;
     for (unsigned attempt = 0; attempt < attempts && wantsMore(); ++attempt)
@@ -74,6 +83,9 @@ private:
   void chooseFeatures() {
     for (size_t index = 0; index < featureCount; ++index) {
       const auto feature = static_cast<Feature>(index);
+      // The other instruction set's features take none of a fuzzer's bytes.
+      if (!isOfInstructionSet(feature, options_.target))
+        continue;
       const float chance = policy::rowOf(feature).on * options_.weights[index];
       draft_.enabled[index] =
           draft_.choices.below(10'000) < 100 * chance && isSupported(feature, options_);
@@ -93,7 +105,7 @@ private:
                                   options_.weights[static_cast<size_t>(family)]);
       families_ = {available[draft_.choices.weighted(weights)]};
     }
-    for (const Family family : amdgcnFamilies)
+    for (const Family family : allFamilies)
       draft_.enabled[static_cast<size_t>(family)] = std::ranges::count(families_, family) != 0;
     for (const Family family : families_)
       familyWeights_.push_back(policy::rowOf(featureOf(family)).use);
@@ -226,7 +238,7 @@ std::string moduleFlags(const GeneratorOptions &options, bool hasDebugInfo) {
 
 std::vector<Family> availableFamilies(const GeneratorOptions &options) {
   std::vector<Family> families;
-  std::ranges::copy_if(amdgcnFamilies, std::back_inserter(families), [&](Family family) {
+  std::ranges::copy_if(allFamilies, std::back_inserter(families), [&](Family family) {
     return isSupported(featureOf(family), options) &&
            (options.families.empty() || std::ranges::count(options.families, family) != 0);
   });

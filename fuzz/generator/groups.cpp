@@ -87,6 +87,17 @@ Wish wishOf(Draft &draft, Family family) {
     request.kind = Kind::Buffer;
     request.needsPointer = true;
     break;
+  case Family::R600:
+    request.kind = draft.tries(Feature::IndexedRegisters)    ? Kind::Private
+                   : draft.tries(Feature::ConstantBuffers)   ? Kind::ConstantBuffer
+                   : draft.tries(Feature::AbsoluteAddresses) ? Kind::Absolute
+                                                             : Kind::Global32;
+    request.writable = request.writable && request.kind != Kind::ConstantBuffer;
+    // Only an address that all lanes share can be a constant.
+    if (request.kind == Kind::ConstantBuffer || request.kind == Kind::Absolute)
+      perLane = perLane && !draft.choices.chance(policy::sharesConstantAddress);
+    route.space = Object{.kind = request.kind}.homeSpace();
+    break;
   default: break;
   }
   request.writable = request.writable || request.kind == Kind::Lds || request.kind == Kind::Private;

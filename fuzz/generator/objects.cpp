@@ -15,6 +15,8 @@ using Kind = Object::Kind;
 /// Each global object has a slot of its own, so large that nothing needs to move.
 constexpr uint64_t slotBytes = uint64_t{1} << 39, fourGiB = uint64_t{1} << 32;
 constexpr uint64_t globalBytes = slotBytes / 2;
+/// With 32-bit pointers the slots lie on both sides of 2^31, and leave the lowest addresses free.
+constexpr uint64_t narrowSlotBytes = fourGiB / 16, narrowSlots = 15;
 /// The widest access, so that any can be aligned.
 constexpr uint64_t globalAlignment = 64;
 static_assert((policy::maxObjects + 4) * slotBytes < objectAddressLimit);
@@ -29,11 +31,14 @@ uint64_t ldsLimit(const Draft &draft) {
 }
 
 Object &addObject(Draft &draft, Object object) {
-  if (!object.isPlaced()) {
+  if (object.isInLaunch()) {
     object.number = draft.globalObjects++;
-    object.address += (object.number + 1) * slotBytes;
-    object.alignment = globalAlignment;
+    if (object.kind != Kind::Absolute)
+      object.address +=
+          (object.number + 1) * (object.kind == Kind::Global32 ? narrowSlotBytes : slotBytes);
   }
+  if (!object.isPlaced())
+    object.alignment = globalAlignment;
   if (object.takesArguments())
     object.usedFrom.fill(UINT64_MAX);
   return draft.objects.emplace_back(std::move(object));
@@ -114,7 +119,8 @@ Object *newPrivate(Draft &draft, const ObjectRequest &request) {
       request.isDynamic
           ? placedObject(draft, request, draft.dynamicStackBytes, policy::dynamicStackBytes)
           : placedObject(draft, request, draft.frameBytes,
-                         policy::frameBytes - 2 * policy::dynamicStackBytes);
+                         draft.isOn(allR600) ? policy::registerFrameBytes
+                                             : policy::frameBytes - 2 * policy::dynamicStackBytes);
   if (!object)
     return nullptr;
   object->root = request.isDynamic
@@ -195,6 +201,22 @@ Object *newConstant32(Draft &draft) {
   return &object;
 }
 
+/// What R600 reaches by a constant: its first constant buffer, or the start of global memory.
+/// There is one of each, and the second reaches past what the offset of a fetch can hold.
+Object *newAtConstantAddress(Draft &draft, const ObjectRequest &request) {
+  if (std::ranges::count(draft.objects, request.kind, &Object::kind) != 0)
+    return nullptr;
+  Object object{
+      .kind = request.kind, .writable = request.writable, .size = 1 << 16, .root = "null"};
+  if (request.kind == Kind::Absolute) {
+    object.address = globalAlignment + draft.choices.magnitude(object.size / 8, globalAlignment);
+    object.root =
+        fmt::format("inttoptr (i32 {} to {})", object.address, pointerType(object.homeSpace()));
+    object.usedTo.fill(object.size);
+  }
+  return request.minimumBytes <= object.size ? &addObject(draft, object) : nullptr;
+}
+
 bool suits(const Object &object, const ObjectRequest &request) {
   return object.kind == request.kind && object.size >= request.minimumBytes &&
          (object.isPlaced() || object.writable == request.writable) &&
@@ -246,6 +268,13 @@ Object *newObject(Draft &draft, const ObjectRequest &request) {
   case Kind::Buffer: object = &newBuffer(draft, request); break;
   case Kind::Lds: object = newLds(draft, request); break;
   case Kind::Private: object = newPrivate(draft, request); break;
+  case Kind::Global32:
+    if (draft.globalObjects < narrowSlots)
+      object = &addObject(
+          draft, {.kind = request.kind, .writable = request.writable, .size = narrowSlotBytes / 2});
+    break;
+  case Kind::Absolute:
+  case Kind::ConstantBuffer: object = newAtConstantAddress(draft, request); break;
   }
   if (object)
     draft.scope.objects.push_back(object);
@@ -264,11 +293,15 @@ Object *findObject(Draft &draft, const ObjectRequest &request) {
 }
 
 const Pointer &newArgumentObject(Draft &draft, AddressSpace space) {
-  Object &object = addObject(draft, {.size = globalBytes});
-  const Linear start = Linear::constant(globalBytes / 2);
+  Object &object =
+      addObject(draft, space == AddressSpace::Global32
+                           ? Object{.kind = Kind::Global32, .size = narrowSlotBytes / 2}
+                           : Object{.size = globalBytes});
+  const Linear start = Linear::constant(object.size / 2);
   object.cover(start, 0);
   return draft.pointers.emplace_back(
-      draft.addArgument(pointerType(space), {{8, start.base, &object}}), space, &object, start);
+      draft.addArgument(pointerType(space), {{indexWidth(space) / 8, start.base, &object}}), space,
+      &object, start);
 }
 
 Linear choosePosition(Draft &draft, const Object &object, Window window, const Linear &terms,
@@ -353,7 +386,7 @@ std::vector<Launch> makeLaunches(Draft &draft) {
     }
     launch.objects.reserve(draft.globalObjects);
     for (const Object &object : draft.objects)
-      if (!object.isPlaced())
+      if (object.isInLaunch())
         launch.objects.push_back({draft.output && &object == draft.output->object
                                       ? "out"
                                       : "o" + std::to_string(object.number),

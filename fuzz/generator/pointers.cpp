@@ -83,8 +83,10 @@ private:
   /// Flags that hold wherever the object lies.
   std::string_view flagsFor(const Pointer &base, const Integer &index, uint64_t stride) {
     const uint64_t reach = std::min(object_.size, lowBits(indexWidth(space_) - 1));
-    if (!draft_.may(Feature::PointerFlags) || !draft_.choices.chance(draft_.flagChance) ||
-        !base.offset.liesIn(0, reach) || !want_.liesIn(0, reach))
+    // A constant buffer starts at null, from which no offset is in bounds.
+    if (space_ == ConstantBuffer || !draft_.may(Feature::PointerFlags) ||
+        !draft_.choices.chance(draft_.flagChance) || !base.offset.liesIn(0, reach) ||
+        !want_.liesIn(0, reach))
       return "";
     const Variable &range = asVariable(draft_, index, true);
     const int64_t limit = reach / stride;
@@ -239,7 +241,8 @@ private:
   }
 
   const Pointer &last() {
-    const bool direct = object_.kind == Object::Kind::Global || space_ == Constant32;
+    const bool direct = object_.kind == Object::Kind::Global || space_ == Constant32 ||
+                        object_.kind == Object::Kind::Global32;
     if (choices_.chance(policy::freshPointerArgument) && direct) {
       if (want_.hasTerms())
         return addTerm();

@@ -1,6 +1,8 @@
 // How often each feature is used, and who supports it.
 #include "fuzz/generator/policy.h"
 
+#include "isa/r600.h"
+
 #include <algorithm>
 
 namespace addrfuzz {
@@ -20,19 +22,20 @@ constexpr std::array<policy::FeatureRow, featureCount> rows = {{
     {Buffer, "buffer", 30, 10},
     {FatPtr, "fatptr", 25, 10, both, 19},
     {Stack, "stack", 12, 8},
+    {R600, "r600", 100, 10, both, 15, allR600},
 
-    {SubDword, "sub-dword", 50, 30},
-    {Wide, "wide", 50, 30},
-    {OddTypes, "odd types", 25, 30},
+    {SubDword, "sub-dword", 50, 30, both, 15, allGenerations},
+    {Wide, "wide", 50, 30, both, 15, allGenerations},
+    {OddTypes, "odd types", 25, 30, both, 15, allGenerations},
     {Floats, "floats", 15, 30, llcOnly},
     {PointerData, "pointer data", 15, 20},
-    {Aggregates, "aggregates", 15, 25},
-    {PartialUses, "partial uses", 30, 40},
+    {Aggregates, "aggregates", 15, 25, both, 15, allGenerations},
+    {PartialUses, "partial uses", 30, 40, both, 15, allGenerations},
 
-    {Related, "related accesses", 70, 65},
-    {Unaligned, "unaligned", 25, 30},
-    {Volatile, "volatile", 25, 35},
-    {Invariant, "invariant loads", 30, 50},
+    {Related, "related accesses", 70, 65, both, 15, allGenerations},
+    {Unaligned, "unaligned", 25, 30, both, 15, allGenerations},
+    {Volatile, "volatile", 25, 35, both, 15, allGenerations},
+    {Invariant, "invariant loads", 30, 50, both, 15, allGenerations},
     {Atomics, "atomics", 25, 35},
     {CompareExchanges, "cmpxchg", 20, 30},
     {OrderedAccesses, "atomic loads and stores", 10, 25},
@@ -40,7 +43,7 @@ constexpr std::array<policy::FeatureRow, featureCount> rows = {{
     {LdsCopies, "loads into LDS", 15, 30, both, 15, GenerationSet::between(Gfx9, Gfx10_3)},
     {AsyncCopies, "async copies", 30, 50, both, 22, {Gfx1250}},
     {Counters, "ds_append and ds_consume", 5, 25},
-    {UniformAddresses, "uniform addresses", 60, 40},
+    {UniformAddresses, "uniform addresses", 60, 40, both, 15, allGenerations},
 
     {Constant32, "32-bit constant pointers", 30, 40},
     {ScalarBuffers, "s_buffer_load", 50, 40},
@@ -52,25 +55,28 @@ constexpr std::array<policy::FeatureRow, featureCount> rows = {{
     {OutOfRange, "out of range", 20, 25},
     {FlatToLds, "flat into LDS", 55, 45},
     {FlatToPrivate, "flat into private", 45, 45},
+    {IndexedRegisters, "indexed registers", 45, 40, both, 15, allR600},
+    {ConstantBuffers, "constant buffers", 25, 35, both, 15, allR600},
+    {AbsoluteAddresses, "absolute addresses", 40, 35, both, 15, allR600},
 
-    {WrapFlags, "wrap flags", 75, 100},
-    {NarrowIntegers, "narrow integers", 60, 100},
-    {BitOperations, "bit operations", 55, 100},
-    {Selects, "selects", 30, 100},
-    {FreeIndices, "free indices", 55, 50},
+    {WrapFlags, "wrap flags", 75, 100, both, 15, allGenerations},
+    {NarrowIntegers, "narrow integers", 60, 100, both, 15, allGenerations},
+    {BitOperations, "bit operations", 55, 100, both, 15, allGenerations},
+    {Selects, "selects", 30, 100, both, 15, allGenerations},
+    {FreeIndices, "free indices", 55, 50, both, 15, allGenerations},
     {Arithmetic, "min, max and division", 15, 100, llcOnly},
     {LoadedValues, "loaded values", 20, 25},
-    {MisalignedTerms, "misaligned terms", 30, 35},
-    {NegativeTerms, "negative terms", 70, 100},
+    {MisalignedTerms, "misaligned terms", 30, 35, both, 15, allGenerations},
+    {NegativeTerms, "negative terms", 70, 100, both, 15, allGenerations},
 
-    {PointerFlags, "pointer flags", 70, 100},
+    {PointerFlags, "pointer flags", 70, 100, both, 15, allGenerations},
     {Casts, "address-space casts", 25, 15},
-    {PointerSelects, "pointer selects", 30, 25},
-    {IntegerPointers, "inttoptr", 15, 20},
+    {PointerSelects, "pointer selects", 30, 25, both, 15, allGenerations},
+    {IntegerPointers, "inttoptr", 15, 20, both, 15, allGenerations},
     {PointerMasks, "ptrmask", 10, 20},
-    {Freezes, "freeze", 8, 15},
-    {PointerVectors, "pointer vectors", 8, 15},
-    {PointerAggregates, "pointers in aggregates", 6, 15},
+    {Freezes, "freeze", 8, 15, both, 15, allGenerations},
+    {PointerVectors, "pointer vectors", 8, 15, both, 15, allGenerations},
+    {PointerAggregates, "pointers in aggregates", 6, 15, both, 15, allGenerations},
     {StoredPointers, "stored pointers", 10, 15},
     {ExposedPointers, "exposed pointers", 15, 40},
     {OpaqueCopies, "inline asm copies", 8, 15, llcOnly},
@@ -80,7 +86,7 @@ constexpr std::array<policy::FeatureRow, featureCount> rows = {{
     {Loops, "loops", 15, 35, llcOnly},
     {Calls, "calls", 12, 35, llcOnly},
     {FramePointer, "frame pointer", 20, 100},
-    {LargeObjects, "large objects", 55, 60},
+    {LargeObjects, "large objects", 55, 60, both, 15, allGenerations},
     {OverAligned, "over-aligned objects", 15, 40},
     {DynamicLds, "dynamic LDS", 15, 40},
     {VariableAllocas, "variable alloca sizes", 90, 70, both, 20},
@@ -88,7 +94,7 @@ constexpr std::array<policy::FeatureRow, featureCount> rows = {{
     {StackRestores, "stacksave", 30, 30, both, 18},
     {RegisterPressure, "register pressure", 8, 30, llcOnly},
     {DebugRecords, "debug records", 6, 40, llcOnly},
-    {SmallGroups, "small workgroups", 10, 100},
+    {SmallGroups, "small workgroups", 10, 100, both, 15, allGenerations},
 }};
 
 static_assert(std::ranges::all_of(rows, [](const policy::FeatureRow &row) {

@@ -34,6 +34,7 @@ enum class Distance : uint8_t { Adjacent, Elements, Rows, NearLimit };
 inline constexpr unsigned distanceWeights[] = {30, 15, 20, 35};
 inline constexpr unsigned writesGlobal = 35, readsBackGlobal = 25, smemFromGlobal = 25;
 inline constexpr unsigned perLaneSmem = 12, perLaneScalarBuffer = 35, loadsAmongStores = 15;
+inline constexpr unsigned sharesConstantAddress = 65;
 inline constexpr unsigned sharesPointers = 50, constantTakesDistance = 50, sharesWithOthers = 60;
 inline constexpr unsigned reusesObject = 50, constantPosition = 35, sharedLowBits = 50;
 inline constexpr unsigned negativeSlope = 15, oddSlope = 15, permutedLanes = 25;
@@ -67,6 +68,7 @@ inline constexpr unsigned fieldBits = 25, beyondFields = 15, maxConstantBits = 3
 // Memory.
 inline constexpr uint64_t smallObjectBytes = 2048, maxFreeSpan = uint64_t{1} << 33;
 inline constexpr uint64_t frameBytes = 120'000, dynamicStackBytes = 8192;
+inline constexpr uint64_t registerFrameBytes = 400; ///< On R600, a dword in each register.
 inline constexpr unsigned maxObjects = 100, maxAlignmentBits = 12;
 inline constexpr unsigned defaultHighBits = 30;
 inline constexpr unsigned recordBytes[] = {64, 64, 80, 128, 256, 1040, 4096, 8192, 16320};

@@ -186,6 +186,9 @@ TEST(ReferenceRules, BreakingAnyOneIsCaught) {
     // A precaution: no manual says what these GPUs do, so the emulator has no rule to break.
     if (rule->name == "flat-one-dword")
       continue;
+    // These have a test of their own.
+    if (rule->name.starts_with("r600-"))
+      continue;
     SCOPED_TRACE(rule->name);
     const auto witness = std::ranges::find(witnesses, rule->name, &Witness::rule);
     ASSERT_NE(witness, witnesses.end());

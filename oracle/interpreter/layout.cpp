@@ -1,5 +1,6 @@
 // Where a run's objects lie, and which one an address belongs to.
 #include "oracle/interpreter/run.h"
+#include "oracle/r600/constant_buffers.h"
 #include "oracle/runtime_memory.h"
 
 namespace addrfuzz::interpreter {
@@ -28,6 +29,11 @@ void Run::addObjects() {
   addObject({.name = "the dispatch packet",
              .base = u64(platform::dispatchPacket),
              .size = u64(dispatchPacketBytes),
+             .assumedConstant = bit(true)},
+            false);
+  addObject({.name = "the constant buffers",
+             .base = u64(platform::constantBuffers),
+             .size = u64(platform::constantBufferCount * platform::constantBufferBytes),
              .assumedConstant = bit(true)},
             false);
   addObject({.name = "dynamic LDS", .space = Space::Lds, .isDynamicLds = true}, false);

@@ -1,5 +1,7 @@
 // Lowers everything that touches memory, and the module's variables.
+#include "isa/r600.h"
 #include "oracle/interpreter/lowering.h"
+#include "oracle/r600/constant_buffers.h"
 
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/GlobalVariable.h>
@@ -158,8 +160,23 @@ unsigned FunctionLowering::addAccess(AccessKind kind, Family family) {
   return module_.program.accesses.size() - 1;
 }
 
+Place FunctionLowering::placeInConstantBuffer(const Slots &offset, unsigned buffer, uint64_t align,
+                                              AccessKind kind) {
+  if (buffer >= platform::constantBufferCount)
+    throw Unsupported{"an access to this address space"};
+  emit(Require{Require::That::Holds,
+               compare(Predicate::Ult, offset, platform::constantBufferBytes)[0],
+               "the offset is outside its constant buffer"});
+  const Slot start =
+      literal(64, {.bits = buffer * platform::constantBufferBytes, .object = ConstantBuffers});
+  return displaced(placeAt({start}, Constant, align, kind), offset);
+}
+
 Place FunctionLowering::placeAt(const Slots &pointer, unsigned addressSpace, uint64_t align,
                                 AccessKind kind) {
+  // R600 numbers its constant buffers from the address space that amdgcn has for resources.
+  if (target_.isIn(allR600) && addressSpace > Resource)
+    return placeInConstantBuffer(pointer, addressSpace - Resource, align, kind);
   Place place{.addressSpace = static_cast<AddressSpace>(addressSpace),
               .invariant =
                   addressSpace == Constant || addressSpace == Constant32 ||

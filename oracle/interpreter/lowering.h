@@ -68,6 +68,8 @@ private:
   Place placeOf(const llvm::Value *pointer, uint64_t align, AccessKind kind,
                 const llvm::Value *stored = nullptr);
   Place placeAt(const Slots &pointer, unsigned addressSpace, uint64_t align, AccessKind kind);
+  Place placeInConstantBuffer(const Slots &offset, unsigned buffer, uint64_t align,
+                              AccessKind kind);
   unsigned addAccess(AccessKind kind, Family family);
   Slots load(const Place &place, llvm::Type *type);
   void store(const Place &place, const Slots &value, llvm::Type *type);

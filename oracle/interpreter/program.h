@@ -290,7 +290,14 @@ struct Step {
 };
 
 /// Objects are numbered in this order, then come the launch's objects and the allocas.
-enum FixedObject : uint8_t { NoObject, Kernarg, DispatchPacket, AbsoluteLds, FirstVariable };
+enum FixedObject : uint8_t {
+  NoObject,
+  Kernarg,
+  DispatchPacket,
+  ConstantBuffers,
+  AbsoluteLds,
+  FirstVariable
+};
 
 struct Literal {
   Slot slot;

@@ -126,7 +126,7 @@ Shape shapeOf(llvm::Type *type, const llvm::DataLayout &layout) {
   Shape shape;
   for (const Field &field : fieldsOf(type, layout)) {
     const bool pointer = field.kind == Field::Kind::Pointer;
-    if (pointer && field.addressSpace > Resource)
+    if (pointer && field.addressSpace > Resource && field.bits != 32)
       throw Unsupported{"address space " + std::to_string(field.addressSpace)};
     const unsigned offsetBits = pointer && field.addressSpace == FatPointer ? 32 : 0;
     if (offsetBits != 0)

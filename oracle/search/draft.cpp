@@ -100,7 +100,10 @@ void Plan::addKnobs(unsigned argument, const Uses &uses) {
     const bool described = (isPointer && field.addressSpace == AddressSpace::Resource) ||
                            ((used & AsAddress) != 0 &&
                             (usesAt(field.bitOffset + 64) & AsDescriptorHigh) != 0 && !isPointer);
-    const bool near = isPointer && field.addressSpace == AddressSpace::Constant32;
+    const bool near = isPointer && field.bits == 32 &&
+                      (field.addressSpace == AddressSpace::Constant32 ||
+                       field.addressSpace == AddressSpace::Global ||
+                       field.addressSpace == AddressSpace::Constant);
     const bool links64 =
         isPointer ? field.bits == 64
                   : (used & AsAddress) != 0 && field.bitOffset / 8 + 8 <= parameter.bytes;

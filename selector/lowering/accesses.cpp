@@ -281,13 +281,17 @@ const Node *Lowering::atomic(const Location &location, AtomicOp op, const Node *
              : old;
 }
 
-BitString Lowering::loadRuntimeMemory(addrfuzz::Input pointer, unsigned offset, unsigned bytes) {
+BitString Lowering::loadUnrecorded(const Location &location, unsigned bytes) {
   AccessSelection *interrupted = chooser_.record();
   chooser_.recordIn(nullptr);
-  const Operation operation{.alignment = 4, .address = graph_.add(graph_.input(pointer), offset)};
-  BitString image = load({Family::Smem, selectScalarLoad, operation, true}, bytes);
+  BitString image = load(location, bytes);
   chooser_.recordIn(interrupted);
   return image;
+}
+
+BitString Lowering::loadRuntimeMemory(addrfuzz::Input pointer, unsigned offset, unsigned bytes) {
+  const Operation operation{.alignment = 4, .address = graph_.add(graph_.input(pointer), offset)};
+  return loadUnrecorded({Family::Smem, selectScalarLoad, operation, true}, bytes);
 }
 
 Parts Lowering::lowerLoad(const llvm::LoadInst &instruction) {

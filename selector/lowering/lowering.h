@@ -49,6 +49,10 @@ struct Location {
 class Lowering {
 public:
   Lowering(const llvm::Function &function, const Target &target, const SelectorOptions &options);
+  virtual ~Lowering() = default;
+  /// The lowering that suits the target's instruction set.
+  static std::unique_ptr<Lowering> make(const llvm::Function &function, const Target &target,
+                                        const SelectorOptions &options);
 
   /// Throws NotSupported.
   void lower(const llvm::Instruction &instruction);
@@ -62,12 +66,21 @@ public:
 
   Program program;
 
+protected:
+  // What another instruction set does in its own way.
+  virtual Location locate(const llvm::Value *pointer, uint64_t alignment);
+  virtual BitString loadRuntimeMemory(Input pointer, unsigned offset, unsigned bytes);
+  virtual Parts lowerCall(const llvm::CallInst &call);
+
+  const Node *scalarOf(const llvm::Value *value) { return partsOf(value).front(); }
+  /// A load that is no access of the IR.
+  BitString loadUnrecorded(const Location &location, unsigned bytes);
+
 private:
   // lowering.cpp: arguments, variables and constants.
   void layOutArguments();
   void layOutVariables();
   Parts partsOf(const llvm::Value *value);
-  const Node *scalarOf(const llvm::Value *value) { return partsOf(value).front(); }
   Parts lowerArgument(const llvm::Argument &argument);
   Parts lowerConstant(const llvm::Constant &constant);
   llvm::SmallVector<Slot, 4> slotsOf(llvm::Type *type) const;
@@ -96,7 +109,6 @@ private:
   // accesses.cpp
   Parts lowerAccess(const llvm::Instruction &instruction);
   Parts lowerLoad(const llvm::LoadInst &instruction);
-  Location locate(const llvm::Value *pointer, uint64_t alignment);
   bool mayUseScalarLoad(const llvm::LoadInst &load) const;
   void beginAccess(const llvm::Instruction &instruction, const Location &location);
 
@@ -109,10 +121,8 @@ private:
                      const Node *expected);
   const Node *atomicByLoadAndStore(const Location &location, AtomicOp op, const Node *operand,
                                    const Node *expected);
-  BitString loadRuntimeMemory(Input pointer, unsigned offset, unsigned bytes);
 
   // intrinsics.cpp
-  Parts lowerCall(const llvm::CallInst &call);
   Parts lowerPureIntrinsic(const llvm::CallInst &call);
   Parts lowerBufferIntrinsic(const llvm::CallInst &call, std::string_view fullName);
   Parts lowerScalarBufferLoad(const llvm::CallInst &call);

@@ -27,7 +27,7 @@ bool isWide(unsigned space) {
 } // namespace
 
 Parts Lowering::lowerGep(const llvm::GEPOperator &gep, llvm::ArrayRef<Parts> operands) {
-  if (gep.getPointerAddressSpace() >= as::BUFFER_RESOURCE)
+  if (gep.getPointerAddressSpace() >= as::BUFFER_RESOURCE && operands[0].size() > 1)
     throw NotSupported("getelementptr in address space 8 or above");
   // A fat pointer's first part is its offset, and no carry leaves it.
   Parts pointer = operands.front();

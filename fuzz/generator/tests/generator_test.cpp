@@ -55,6 +55,11 @@ TEST(Generator, GivesValidLaunchesAndUsesEveryFeature) {
       for (const GeneratedKernel &kernel : kernels)
         used |= kernel.features;
     }
+  const GeneratorOptions r600{.target = Target::parse("cypress")};
+  const std::vector<GeneratedKernel> kernels = generate(seed, 40, r600);
+  EXPECT_EQ(interpret(kernels, r600), std::set{Family::R600});
+  for (const GeneratedKernel &kernel : kernels)
+    used |= kernel.features;
   for (size_t feature = 0; feature < featureCount; ++feature)
     EXPECT_TRUE(used[feature]) << nameOf(static_cast<Feature>(feature));
 }
