@@ -93,6 +93,8 @@ TEST_P(Probes, RecoverEveryReadingOfEveryRule) {
   // No instruction of these GPUs can be encoded so as to tell.
   const std::set<std::pair<std::string_view, Generation>> untellable = {
       {"sbuffer-low-bits", Generation::Gfx8}, {"scratch-no-st-mode", Generation::Gfx10_1}};
+  // A sum that wraps at 2^48 lands near 0, where HIP puts nothing.
+  constexpr std::string_view needsLowAddresses = "buffer-address-width";
   std::vector<Job> jobs;
   jobs.reserve(probes.size());
   for (const Assembled &each : probes)
@@ -101,7 +103,7 @@ TEST_P(Probes, RecoverEveryReadingOfEveryRule) {
     Readings hardware;
     for (const HardwareRule &rule : hardwareRules())
       if (target.isIn(rule.generations) && rule.readings.size() > 1 &&
-          !untellable.contains({rule.name, target.generation}))
+          rule.name != needsLowAddresses && !untellable.contains({rule.name, target.generation}))
         hardware.emplace(rule.name, rule.readings[choice % rule.readings.size()]);
     std::vector<std::vector<Hypothesis>> evidence;
     for (size_t index = 0; index < probes.size(); ++index)
