@@ -1,6 +1,7 @@
 #include "fuzz/campaign/corpus.h"
 
 #include "fuzz/campaign/folders.h"
+#include "fuzz/campaign/progress.h"
 #include "support/files.h"
 #include "support/input_error.h"
 #include "support/installation.h"
@@ -16,15 +17,17 @@ std::vector<std::string> survivorsOf(std::vector<std::string> names, uint64_t li
   return names;
 }
 
-std::vector<std::string> pruneCorpus(const CampaignStore &store, uint64_t limit) {
+std::vector<std::string> pruneCorpus(const CampaignStore &store, uint64_t limit, double seconds) {
   const std::filesystem::path folder = store.corpusFolder();
-  const std::vector<std::string> names = namesIn(folder);
-  std::vector<std::string> kept = survivorsOf(names, limit);
-  std::error_code ignored; // Another process may be pruning too.
-  for (const std::string &name : names)
-    if (!std::ranges::binary_search(kept, name))
-      std::filesystem::remove(folder / name, ignored);
-  return kept;
+  std::vector<std::string> names = namesIn(folder);
+  const Stopwatch watch;
+  for (size_t count = names.size(); count > limit; --count) {
+    std::error_code ignored; // Another process may be pruning too.
+    std::filesystem::remove(folder / names[count - 1], ignored);
+    if (watch.seconds() >= seconds)
+      break;
+  }
+  return survivorsOf(std::move(names), limit);
 }
 
 Corpus::Corpus(CampaignStore store, uint64_t limit)
@@ -34,7 +37,7 @@ Corpus::Corpus(CampaignStore store, uint64_t limit)
 }
 
 void Corpus::refresh() {
-  std::vector<std::string> names = pruneCorpus(store_, limit_);
+  std::vector<std::string> names = pruneCorpus(store_, limit_, /*seconds=*/1);
   const std::scoped_lock lock(mutex_);
   names_ = std::move(names);
 }

@@ -3,6 +3,7 @@
 
 #include "fuzz/campaign/store.h"
 
+#include <cmath>
 #include <mutex>
 
 namespace addrfuzz {
@@ -12,8 +13,10 @@ inline constexpr uint64_t defaultCorpusLimit = 20'000;
 /// The entries that a corpus of at most `limit` keeps of these, sorted. Since names are hashes, it
 /// is an even sample, and the same however several corpora were joined.
 std::vector<std::string> survivorsOf(std::vector<std::string> names, uint64_t limit);
-/// Gives the names that are left.
-std::vector<std::string> pruneCorpus(const CampaignStore &store, uint64_t limit);
+/// Gives the survivors. Some disks take milliseconds to remove a file, so it gives up after
+/// `seconds`, and leaves the rest to the next call.
+std::vector<std::string> pruneCorpus(const CampaignStore &store, uint64_t limit,
+                                     double seconds = INFINITY);
 
 /// The campaign's entries and the seeds that come with addrfuzz. May be used from several threads.
 class Corpus {

@@ -19,7 +19,9 @@ std::filesystem::path writeSite(const CampaignStore &store, const Summary &summa
 
   std::set<std::string> written;
   const auto write = [&](const std::string &name, std::string_view contents) {
-    writeFileAtomically(pages / name, contents);
+    // Most pages stay as they are, and some disks take milliseconds to replace a file.
+    if (!fs::exists(pages / name) || readFile(pages / name) != contents)
+      writeFileAtomically(pages / name, contents);
     written.insert(name);
   };
   const std::vector<SummaryFinding> &findings = summary.findings;

@@ -1,4 +1,4 @@
-"""How the time to resume, report and merge grows: scale_benchmark.py CAMPAIGN
+"""How the time to resume and report grows: scale_benchmark.py CAMPAIGN
 
 Blows a real campaign up to 250 findings and 25,000 corpus entries, then to four times that.
 """
@@ -41,12 +41,10 @@ for findings in 250, 1000:
     with tempfile.TemporaryDirectory() as root:
         campaign = pathlib.Path(root) / "campaign"
         blow_up(pathlib.Path(sys.argv[1]), campaign, findings)
-        resume = ["fuzz", "--out", campaign, "--count", "0"]
         for name, arguments in {
-            "resume": [*resume, "--max-corpus", "100000"],
+            "resume": ["fuzz", "--out", campaign, "--time", "0"],
             "report": ["report", campaign],
-            "merge": ["merge", "--out", f"{root}/merged", campaign],
-            "resume and prune": resume,
+            "report again": ["report", campaign],
         }.items():
             results.setdefault(name, []).append(measure(*arguments))
 for name, ((_, small), (wall, large)) in results.items():

@@ -130,11 +130,11 @@ TEST_F(Folder, FoldsByCauseAndBeforeTriageBySignature) {
   store.saveRun(run);
 
   const Summary summary = summarise(store);
-  ASSERT_EQ(idsOf(summary), (Names{"a5", "a3", "a1"}));
-  EXPECT_EQ(summary.findings[2].duplicates, (Names{"a2", "a4"}));
-  EXPECT_EQ(summary.findings[2].hits, 5U);
-  EXPECT_EQ(summary.findings[2].time, 5);
-  EXPECT_EQ(summary.findings[0].hits, 1U);
+  ASSERT_EQ(idsOf(summary), (Names{"a3", "a1", "a5"}));
+  EXPECT_EQ(summary.findings[1].duplicates, (Names{"a2", "a4"}));
+  EXPECT_EQ(summary.findings[1].hits, 5U);
+  EXPECT_EQ(summary.findings[1].time, 5);
+  EXPECT_EQ(summary.findings[2].hits, 1U);
 }
 
 TEST_F(Folder, FailsOnlyOnWhatCountsAndIsNotListed) {
@@ -204,6 +204,16 @@ TEST_F(Folder, MergingIsIdempotentAndIndependentOfOrderAndGrouping) {
     EXPECT_EQ(treeOf(one.folder()), untouched);
     EXPECT_EQ(treeOf(merged(three, {one, two}).folder()), expected);
   }
+}
+
+TEST_F(Folder, ACorpusOverItsLimitIsPrunedAsTimeAllows) {
+  Corpus corpus(store, 2);
+  for (const char *name : {"d", "c", "b", "a"})
+    corpus.add(name, name);
+  EXPECT_EQ(pruneCorpus(store, 2, /*seconds=*/0), (Names{"a", "b"}));
+  EXPECT_EQ(namesIn(store.corpusFolder()), (Names{"a", "b", "c"}));
+  pruneCorpus(store, 2);
+  EXPECT_EQ(namesIn(store.corpusFolder()), (Names{"a", "b"}));
 }
 
 TEST(Progress, BoundsReasonsAndRationsRepeatablyByBatches) {
