@@ -163,8 +163,11 @@ private:
     options_.flags = shared_.llcFlags();
     options_.profiles = shared_.profiles();
     options_.jobs = shared_.jobs();
-    options_.llcs = shared_.llcs();
-    options_.base = shared_.base();
+    std::vector<std::shared_ptr<const Llc>> all = shared_.llcs();
+    all.push_back(shared_.base());
+    const ProcessLimits limits = limitsForFuzzing(all);
+    options_.llcs = shared_.llcs(limits);
+    options_.base = shared_.base(limits);
     options_.seed = seed_ ? *seed_ : std::random_device()();
     // A baseline lists causes, so the exit status waits for every finding's cause.
     options_.triageAll = gateFlags_.hasBaseline();

@@ -55,7 +55,7 @@ struct Batch {
         std::all_of(parts.begin() + first, parts.end(),
                     [](const BatchPart &part) { return part.result.has_value(); });
     // Kernels that together exceed a limit are no finding, and their halves have code.
-    if (halvesPass && failure.kind == CompileFailure::Kind::Crash) {
+    if (halvesPass && failure.kind == CompileFailure::Kind::Crash && !failure.isHang()) {
       parts.erase(parts.begin() + first, parts.end());
       parts.push_back({kernels, std::unexpected(std::move(failure))});
     }

@@ -101,6 +101,22 @@ void addSettings(std::vector<Setting> &settings, const std::shared_ptr<const Llc
 
 } // namespace
 
+ProcessLimits limitsForFuzzing(std::span<const std::shared_ptr<const Llc>> llcs) {
+  constexpr unsigned sampleKernels = 8, margin = 20, leastSeconds = 2;
+  const GeneratorOptions options{Target::parse("gfx900"), {Family::Global, Family::Ds}, oldestLlvm};
+  std::vector<GeneratedKernel> kernels;
+  kernels.reserve(sampleKernels);
+  for (unsigned seed = 0; seed < sampleKernels; ++seed)
+    kernels.push_back(generateKernel(seed, options, fmt::format("sample{}", seed)));
+  double slowest = 0;
+  for (const std::shared_ptr<const Llc> &llc : llcs)
+    if (llc)
+      slowest = std::max(
+          slowest,
+          llc->run(Llc::arguments({options.target}), joinKernels(kernels, options)).cpuSeconds);
+  return {.cpuSeconds = leastSeconds + static_cast<unsigned>(margin * slowest)};
+}
+
 std::vector<Setting> settingsFor(const FuzzOptions &options) {
   for (const Target &target : options.targets) {
     const auto knowsIt = [&](const auto &llc) { return llc->supports(target); };
