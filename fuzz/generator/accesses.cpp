@@ -147,6 +147,12 @@ void storeByIntrinsic(Draft &draft, const Site &site, const Pointer &pointer) {
               {"i1", "false"}});
 }
 
+std::string readModifyWrite(Draft &draft, const Pointer &pointer, std::string_view operation,
+                            const Type &type, const std::string &data) {
+  return draft.emit(type.text, R"(atomicrmw {} {}, {} {} syncscope("agent") monotonic, align {})",
+                    operation, pointer.operand(), type.text, data, type.bytes);
+}
+
 void exchange(Draft &draft, const Site &site) {
   const Type &type = site.type;
   const Pointer &pointer = pointerTo(draft, site);
@@ -203,6 +209,10 @@ void store(Draft &draft, const Site &site) {
     return;
   }
   const Pointer &pointer = pointerTo(draft, site);
+  if (pointer.space == AddressSpace::Gds) {
+    readModifyWrite(draft, pointer, "xchg", site.type, makeData(draft, site.type, true));
+    return;
+  }
   if (draft.objects.size() < policy::maxObjects && draft.tries(Feature::MemoryIntrinsics))
     return storeByIntrinsic(draft, site, pointer);
   const std::string data = makeData(draft, site.type, lanesKeepApart(site));
@@ -234,8 +244,7 @@ void update(Draft &draft, const Site &site, bool exchanges) {
   const std::string data = makeData(draft, type, true);
   std::string old;
   if (site.route.via == Via::Pointer) {
-    old = draft.emit(type.text, R"(atomicrmw {} {}, {} {} syncscope("agent") monotonic, align {})",
-                     inIr, pointerTo(draft, site).operand(), type.text, data, type.bytes);
+    old = readModifyWrite(draft, pointerTo(draft, site), inIr, type, data);
   } else {
     Operands operands = {{type.text, data}};
     if (exchanges)

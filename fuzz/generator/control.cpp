@@ -2,7 +2,7 @@
 
 #include "fuzz/generator/free_index.h"
 #include "fuzz/generator/output.h"
-#include "fuzz/generator/pointers.h"
+#include "fuzz/generator/pointer_uses.h"
 
 #include <algorithm>
 

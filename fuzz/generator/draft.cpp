@@ -20,9 +20,13 @@ unsigned indexWidth(AddressSpace space) {
   return space == Flat || space == Global || space == Constant ? 64 : 32;
 }
 
+unsigned pointerBits(AddressSpace space) {
+  return space == AddressSpace::Fat ? 160 : indexWidth(space);
+}
+
 AddressSpace Object::homeSpace() const {
   using enum AddressSpace;
-  constexpr AddressSpace spaces[] = {Global,  Constant32, Fat,      Lds,
+  constexpr AddressSpace spaces[] = {Global,  Constant32, Fat,      Lds,           Gds,
                                      Private, Global32,   Global32, ConstantBuffer};
   return spaces[static_cast<size_t>(kind)];
 }

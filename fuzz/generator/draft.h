@@ -18,6 +18,7 @@ namespace addrfuzz::generator {
 enum class AddressSpace : uint8_t {
   Flat = 0,
   Global = 1,
+  Gds = 2,
   Lds = 3,
   Constant = 4,
   Private = 5,
@@ -35,6 +36,7 @@ std::string pointerType(AddressSpace space);
 std::string integerType(unsigned width);
 /// The width in which its offsets wrap.
 unsigned indexWidth(AddressSpace space);
+unsigned pointerBits(AddressSpace space);
 
 /// An integer in the IR, with what it will hold.
 struct Integer {
@@ -59,6 +61,7 @@ struct Object {
     Constant32,
     Buffer,
     Lds,
+    Gds,
     Private,
     Global32,
     Absolute,
@@ -84,7 +87,8 @@ struct Object {
   std::vector<Footprint> footprints;
 
   /// Whether the compiler decides where it lies.
-  bool isPlaced() const { return kind == Kind::Lds || kind == Kind::Private; }
+  static bool isPlaced(Kind kind) { return kind >= Kind::Lds && kind <= Kind::Private; }
+  bool isPlaced() const { return isPlaced(kind); }
   bool isInLaunch() const { return !isPlaced() && kind != Kind::ConstantBuffer; }
   bool takesArguments() const {
     return kind == Kind::Global || kind == Kind::Constant32 || kind == Kind::Global32;
@@ -183,7 +187,7 @@ public:
   const Pointer *tablePointer = nullptr, *output = nullptr, *lastExposed = nullptr;
   const Variable *lane = nullptr;
   std::array<std::string, 12> outputColumns; ///< By the logarithm of their pitch.
-  uint64_t outputBytes = 0, ldsBytes = 0, frameBytes = 0, dynamicStackBytes = 0;
+  uint64_t outputBytes = 0, ldsBytes = 0, gdsBytes = 0, frameBytes = 0, dynamicStackBytes = 0;
   uint32_t dynamicLdsBytes = 0;
   std::optional<uint64_t> highBits; ///< Of 32-bit constant pointers.
   unsigned globalObjects = 0;

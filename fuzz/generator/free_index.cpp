@@ -150,7 +150,7 @@ const Integer &anyCondition(Draft &draft, Choices choices) {
 }
 
 const Integer &conditionThatIs(Draft &draft, bool holds, Choices choices) {
-  if (choices.chance(policy::literalCondition))
+  if (draft.tries(Feature::LiteralConditions, choices))
     return constant(draft, 1, holds);
   const uint64_t bound = choices.coin() ? 0 : choices.magnitude(INT32_MAX);
   if (choices.below(4) == 0) {

@@ -4,7 +4,7 @@
 #include "fuzz/generator/free_index.h"
 #include "fuzz/generator/groups.h"
 #include "fuzz/generator/objects.h"
-#include "fuzz/generator/pointers.h"
+#include "fuzz/generator/pointer_uses.h"
 #include "support/input_error.h"
 
 #include <algorithm>

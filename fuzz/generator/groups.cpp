@@ -100,7 +100,7 @@ Wish wishOf(Draft &draft, Family family) {
     break;
   default: break;
   }
-  request.writable = request.writable || request.kind == Kind::Lds || request.kind == Kind::Private;
+  request.writable = request.writable || Object::isPlaced(request.kind);
   return wish;
 }
 
@@ -205,7 +205,7 @@ Window chooseWindow(Draft &draft, const Group &group) {
 }
 
 std::vector<Member> chooseMembers(Draft &draft, const Wish &wish) {
-  const bool isPlaced = wish.request.kind == Kind::Lds || wish.request.kind == Kind::Private;
+  const bool isPlaced = Object::isPlaced(wish.request.kind);
   const unsigned wanted =
       (draft.wantedAccesses - std::min(draft.accesses, draft.wantedAccesses)) / (isPlaced ? 2 : 1);
   const unsigned count = wanted > 1 && draft.tries(Feature::Related)
@@ -356,6 +356,19 @@ void writeCounter(Draft &draft) {
   visit(draft, *group, draft.choices.coin(), [&](const Site &site) { count(draft, site); });
 }
 
+/// llc reaches GDS only with atomics.
+void writeGds(Draft &draft) {
+  const Wish wish{{.space = AddressSpace::Gds}, {.kind = Kind::Gds, .writable = true}};
+  const Member word{0, integers(32)};
+  const std::optional<Group> group =
+      planGroup(draft, wish, std::vector(draft.options.singleAccess ? 1 : 2, word));
+  if (!group || group->unit < 4)
+    return;
+  visit(draft, *group, false, [&](const Site &site) { store(draft, site); });
+  visit(draft, *group, true,
+        [&](const Site &site) { update(draft, site, draft.tries(Feature::CompareExchanges)); });
+}
+
 void writeCopies(Draft &draft, const Wish &wish, std::vector<Member> members, bool isAsync) {
   const unsigned dwords = isAsync ? draft.choices.pick(std::array{1U, 1U, 2U, 4U}) : 1;
   const Type type = integers(32, dwords);
@@ -392,6 +405,8 @@ void writeGroup(Draft &draft, Family family) {
   if (family == Family::Ds && isOneWave && hasRoom && draft.nesting == 0 &&
       draft.tries(Feature::Counters))
     return writeCounter(draft);
+  if (family == Family::Ds && draft.tries(Feature::Gds))
+    return writeGds(draft);
   const Wish wish = wishOf(draft, family);
   std::vector<Member> members = chooseMembers(draft, wish);
   if ((family == Family::Global || family == Family::Buffer) && !wish.request.writable && hasRoom) {

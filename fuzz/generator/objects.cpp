@@ -75,19 +75,23 @@ std::optional<Object> placedObject(Draft &draft, const ObjectRequest &request, u
   return object;
 }
 
-Object *newLds(Draft &draft, const ObjectRequest &request) {
-  std::optional<Object> object = placedObject(draft, request, draft.ldsBytes, ldsLimit(draft));
+Object *newShared(Draft &draft, const ObjectRequest &request) {
+  const bool inGds = request.kind == Kind::Gds;
+  std::optional<Object> object =
+      inGds ? placedObject(draft, request, draft.gdsBytes, policy::gdsBytes)
+            : placedObject(draft, request, draft.ldsBytes, ldsLimit(draft));
   if (!object)
     return nullptr;
-  object->root = draft.newName(pointerType(AddressSpace::Lds), "@" + draft.name + ".lds");
+  object->root = draft.newName(pointerType(object->homeSpace()), "@" + draft.name + ".lds");
   draft.symbols.back().function = 0;
-  if (draft.dynamicLdsBytes == 0 && draft.tries(Feature::DynamicLds)) {
+  if (!inGds && draft.dynamicLdsBytes == 0 && draft.tries(Feature::DynamicLds)) {
     draft.dynamicLdsBytes = object->size;
     draft.globals += fmt::format("{} = external addrspace(3) global [0 x i8], align {}\n",
                                  object->root, object->alignment);
   } else {
-    draft.globals += fmt::format("{} = internal addrspace(3) global {} undef, align {}\n",
-                                 object->root, arrayType(draft, object->size), object->alignment);
+    draft.globals += fmt::format("{} = internal addrspace({}) global {} undef, align {}\n",
+                                 object->root, static_cast<int>(object->homeSpace()),
+                                 arrayType(draft, object->size), object->alignment);
   }
   return &addObject(draft, *object);
 }
@@ -266,7 +270,8 @@ Object *newObject(Draft &draft, const ObjectRequest &request) {
     break;
   case Kind::Constant32: object = newConstant32(draft); break;
   case Kind::Buffer: object = &newBuffer(draft, request); break;
-  case Kind::Lds: object = newLds(draft, request); break;
+  case Kind::Lds:
+  case Kind::Gds: object = newShared(draft, request); break;
   case Kind::Private: object = newPrivate(draft, request); break;
   case Kind::Global32:
     if (draft.globalObjects < narrowSlots)

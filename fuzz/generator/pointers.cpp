@@ -2,7 +2,7 @@
 
 #include "fuzz/generator/free_index.h"
 #include "fuzz/generator/objects.h"
-#include "fuzz/generator/output.h"
+#include "fuzz/generator/pointer_uses.h"
 
 #include <algorithm>
 #include <bit>
@@ -12,12 +12,6 @@ namespace addrfuzz::generator {
 namespace {
 
 using enum AddressSpace;
-
-constexpr unsigned fatPointerBits = 160;
-
-unsigned pointerBits(AddressSpace space) {
-  return space == Fat ? fatPointerBits : indexWidth(space);
-}
 
 std::string elementType(uint64_t stride) {
   if (std::has_single_bit(stride) && stride <= 8)
@@ -346,9 +340,13 @@ private:
     const uint64_t alignment = want_.alignment(object_.alignment);
     const Pointer &inner = operand(want_ + choices_.below(alignment));
     const unsigned width = indexWidth(space_);
-    return draft_.call(
-        type_, fmt::format("ptrmask.p{}.i{}", static_cast<int>(space_), width),
-        {{type_, inner.text}, {integerType(width), constant(draft_, width, -alignment).text}});
+    // No object lies as high as the bits above 48, so clearing those changes nothing.
+    const bool clearsTop = choices_.coin() && width == 64 && !object_.isPlaced() && isInside(want_);
+    Recipe recipe{.choices = choices_.fork(), .hidesConstants = choices_.coin()};
+    const Integer &mask =
+        solve(draft_, width, Linear::constant(-alignment & lowBits(clearsTop ? 48 : 64)), recipe);
+    return draft_.call(type_, fmt::format("ptrmask.p{}.i{}", static_cast<int>(space_), width),
+                       {{type_, inner.text}, {integerType(width), mask.text}});
   }
 
   std::string throughVector() {
@@ -395,7 +393,7 @@ private:
       return std::nullopt;
     if (space_ != object_.homeSpace())
       return object_.homeSpace();
-    return object_.isPlaced() && hasFlat ? std::optional(Flat) : std::nullopt;
+    return object_.isPlaced() && space_ != Gds && hasFlat ? std::optional(Flat) : std::nullopt;
   }
 
   const Pointer *passThrough() {
@@ -433,66 +431,9 @@ private:
 
 } // namespace
 
-const Pointer &adoptPointer(Draft &draft, Pointer pointer) {
-  pointer.serial = draft.serial();
-  const Pointer &kept = draft.pointers.emplace_back(std::move(pointer));
-  draft.scope.pointers.push_back(&kept);
-  if (draft.function.number == 0 && draft.tries(Feature::DebugRecords)) {
-    const std::string variable = fmt::format(
-        R"(!DILocalVariable(name: "p{}", scope: {}, type: !DIBasicType(name: "pointer", size: {}, encoding: DW_ATE_address)))",
-        kept.serial, subprogramMark, pointerBits(kept.space));
-    const std::string location =
-        fmt::format("!DILocation(line: {}, scope: {})", kept.serial, subprogramMark);
-    if (draft.release() >= 19) {
-      draft.line("  #dbg_value({}, {}, !DIExpression(), {})", kept.operand(), variable, location);
-    } else {
-      draft.call(
-          "void", "dbg.value",
-          {{"metadata", kept.operand()}, {"metadata", variable}, {"metadata", "!DIExpression()"}});
-      draft.function.body.insert(draft.function.body.size() - 1, ", !dbg " + location);
-    }
-  }
-  return kept;
-}
-
 const Pointer &pointerAt(Draft &draft, Object &object, AddressSpace space, const Linear &offset,
                          Recipe recipe) {
   return Step(draft, object, space, offset, recipe).take();
-}
-
-void exposePointer(Draft &draft) {
-  if (!draft.may(Feature::ExposedPointers))
-    return;
-  // Where the compiler puts an object is its own business.
-  std::vector<const Pointer *> all;
-  std::ranges::copy_if(draft.scope.pointers, std::back_inserter(all),
-                       [](const Pointer *pointer) { return !pointer->object->isPlaced(); });
-  if (all.empty() || !draft.tries(Feature::ExposedPointers))
-    return;
-  Choices &choices = draft.choices;
-  if (!choices.chance(policy::repeatsExposed) || std::ranges::count(all, draft.lastExposed) == 0)
-    draft.lastExposed = choices.pick(all);
-  const Pointer &pointer = *draft.lastExposed;
-  const unsigned bits = pointerBits(pointer.space);
-  std::erase_if(all, [&](const Pointer *other) {
-    return other->object != pointer.object || other->space != pointer.space;
-  });
-  switch (choices.below(4)) {
-  case 0: {
-    const Type number = integers(choices.pick(std::array{32U, 64U, bits}));
-    return observe(draft, number,
-                   draft.emit(number.text, "ptrtoint {} to {}", pointer.operand(), number.text));
-  }
-  case 1: {
-    const std::string_view predicate = choices.pick(std::array{"eq", "ne", "ult", "uge"});
-    const std::string holds =
-        draft.emit("i1", "icmp {} {}, {}", predicate, pointer.operand(), choices.pick(all)->text);
-    return observe(draft, integers(32), draft.emit("i32", "zext i1 {} to i32", holds));
-  }
-  default:
-    return storeToOutput(draft, {.text = pointerType(pointer.space), .bytes = bits / 8},
-                         pointer.text);
-  }
 }
 
 } // namespace addrfuzz::generator

@@ -53,6 +53,9 @@ constexpr std::array<policy::FeatureRow, featureCount> rows = {{
     {MaskedResources, "ptrmask of resources", 6, 40, llcOnly, 21},
     {ScalarOffsets, "soffset", 50, 50},
     {OutOfRange, "out of range", 20, 25},
+    // On gfx11 it serves only one lane.
+    {Gds, "GDS", 8, 40, both, 15,
+     GenerationSet::between(Gfx6, Gfx9) | GenerationSet{Gfx10_1, Gfx10_3}},
     {FlatToLds, "flat into LDS", 55, 45},
     {FlatToPrivate, "flat into private", 45, 45},
     {IndexedRegisters, "indexed registers", 45, 40, both, 15, allR600},
@@ -63,6 +66,7 @@ constexpr std::array<policy::FeatureRow, featureCount> rows = {{
     {NarrowIntegers, "narrow integers", 60, 100, both, 15, allGenerations},
     {BitOperations, "bit operations", 55, 100, both, 15, allGenerations},
     {Selects, "selects", 30, 100, both, 15, allGenerations},
+    {LiteralConditions, "literal conditions", 25, 35, both, 15, allGenerations},
     {FreeIndices, "free indices", 55, 50, both, 15, allGenerations},
     {Arithmetic, "min, max and division", 15, 100, llcOnly},
     {LoadedValues, "loaded values", 20, 25},

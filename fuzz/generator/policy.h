@@ -50,8 +50,7 @@ inline constexpr unsigned tame = 35, constantOperand = 65, keepsConstant = 85, n
 inline constexpr unsigned hidesConstants = 75, freshPointerArgument = 75, extendsFirst = 60;
 inline constexpr unsigned typedStride = 70, implicitExtension = 30, leadingZeroIndex = 10;
 inline constexpr unsigned scalesByArgument = 15, scalesByShift = 60, reusesValue = 40;
-inline constexpr unsigned twinArms = 25, earlierDecoy = 35, literalCondition = 10,
-                          hidesFlatOrigin = 75;
+inline constexpr unsigned twinArms = 25, earlierDecoy = 35, hidesFlatOrigin = 75;
 inline constexpr unsigned narrowWidths[] = {8, 8, 16, 16, 32, 32, 32, 32};
 inline constexpr unsigned maxCandidates = 48; ///< How far back an equal value is looked for.
 enum class PointerStep : uint8_t { Constant, Term, Index };
@@ -67,7 +66,7 @@ inline constexpr unsigned fieldBits = 25, beyondFields = 15, maxConstantBits = 3
 
 // Memory.
 inline constexpr uint64_t smallObjectBytes = 2048, maxFreeSpan = uint64_t{1} << 33;
-inline constexpr uint64_t frameBytes = 120'000, dynamicStackBytes = 8192;
+inline constexpr uint64_t gdsBytes = 16384, frameBytes = 120'000, dynamicStackBytes = 8192;
 inline constexpr uint64_t registerFrameBytes = 400; ///< On R600, a dword in each register.
 inline constexpr unsigned maxObjects = 100, maxAlignmentBits = 12;
 inline constexpr unsigned defaultHighBits = 30;

@@ -30,7 +30,7 @@ Type pointers(Draft &draft) {
   const AddressSpace space =
       draft.choices.pick(std::array{Flat, Global, Global, Lds, Private, Fat});
   if (space == Fat && draft.may(Feature::FatPtr))
-    return vectorOf(Kind::Pointer, pointerType(Fat), 160, 1);
+    return vectorOf(Kind::Pointer, pointerType(Fat), pointerBits(Fat), 1);
   const AddressSpace plain = space == Fat ? Constant : space;
   return vectorOf(Kind::Pointer, pointerType(plain), indexWidth(plain),
                   draft.choices.pick(std::array{1U, 1U, 1U, 2U}));

@@ -69,9 +69,18 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
                                   X86Desc X86Disassembler X86Info IRReader)
   add_library(addrfuzz_linked_llvm STATIC linked_llvm.cpp block_coverage.cpp)
   target_link_libraries(addrfuzz_linked_llvm PUBLIC addrfuzz_fuzz ${static_llvm})
+  # A function that was inlined into all its callers leaves a copy that nothing can reach.
+  target_link_options(addrfuzz_linked_llvm INTERFACE LINKER:--gc-sections)
 
   add_executable(addrfuzz_llvm_coverage llvm_coverage.cpp)
   target_link_libraries(addrfuzz_llvm_coverage PRIVATE addrfuzz_linked_llvm)
   addrfuzz_fuzzer(llvm USES addrfuzz_linked_llvm)
   set_target_properties(addrfuzz_llvm_coverage addrfuzz_llvm_fuzzer PROPERTIES LINKS_STATIC_LLVM ON)
+  if(ADDRFUZZ_TESTS)
+    add_test(NAME llvm_coverage COMMAND addrfuzz_llvm_coverage --kernels 100)
+    set_tests_properties(llvm_coverage PROPERTIES PASS_REGULAR_EXPRESSION "blocks \\([3-9][0-9]\\.[0-9]%\\)")
+    # LLVM 22 has bugs that this finds within a few hundred inputs, and prints as a case.
+    addrfuzz_fuzzer_test(llvm 3000 -len_control=0 -artifact_prefix=${CMAKE_CURRENT_BINARY_DIR}/llvm-corpus/)
+    set_tests_properties(llvm_fuzzer PROPERTIES PASS_REGULAR_EXPRESSION ";> addrfuzz case 1")
+  endif()
 endif()

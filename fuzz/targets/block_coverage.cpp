@@ -119,15 +119,13 @@ void onBreakpoint(int /*signal*/, siginfo_t * /*info*/, void *context) {
   if (block == blocks.end() || addressOf(*block) != next - 1)
     std::abort();
   *block->code = block->firstByte;
-  block->reached = true;
-  if (!blockCounters.empty())
-    blockCounters[(block - blocks.begin()) % blockCounters.size()] = 1;
+  blockCounters[block - blocks.begin()] = 1;
   --next;
 }
 
 } // namespace
 
-std::span<const Block> watchAddressSelection(std::span<uint8_t> counters) {
+std::span<const Block> watchAddressSelection(std::span<uint8_t, maxBlocks> counters) {
   blockCounters = counters;
   const BlockFinder finder;
   const uint64_t pageBytes = sysconf(_SC_PAGESIZE);
@@ -141,6 +139,8 @@ std::span<const Block> watchAddressSelection(std::span<uint8_t> counters) {
     for (const uint64_t offset : finder.startsIn({code, function.size}))
       blocks.push_back({function.name, offset, code + offset, code[offset]});
   }
+  if (blocks.size() > maxBlocks)
+    llvm::reportFatalUsageError("this LLVM has more blocks than there are counters");
   struct sigaction action{};
   action.sa_sigaction = onBreakpoint;
   action.sa_flags = SA_SIGINFO;

@@ -10,16 +10,17 @@
 
 namespace addrfuzz {
 
+inline constexpr size_t maxBlocks = 1 << 14;
+
 struct Block {
   std::string function; ///< Without namespace and parameters.
   uint64_t offset = 0;  ///< In the function.
   uint8_t *code = nullptr;
   uint8_t firstByte = 0;
-  bool reached = false;
 };
 
 /// Call once, after all else that handles SIGTRAP. The blocks are in the order of their addresses.
-/// The first time that block i runs, `counters[i % counters.size()]` is set, if there are any.
-std::span<const Block> watchAddressSelection(std::span<uint8_t> counters = {});
+/// The first time that block i runs, `counters[i]` is set.
+std::span<const Block> watchAddressSelection(std::span<uint8_t, maxBlocks> counters);
 
 } // namespace addrfuzz

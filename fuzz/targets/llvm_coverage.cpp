@@ -2,11 +2,16 @@
 #include "fuzz/generator/generator.h"
 #include "fuzz/targets/block_coverage.h"
 #include "fuzz/targets/linked_llvm.h"
+#include "oracle/ir_module.h"
 #include "support/files.h"
 #include "support/hash.h"
 
 #include <fmt/format.h>
 #include <llvm/Support/CommandLine.h>
+
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 namespace addrfuzz {
 namespace {
@@ -25,8 +30,21 @@ cl::list<std::string> files(cl::Positional, cl::desc("[IR files to compile inste
 
 constexpr Isel isels[] = {Isel::SelectionDag, Isel::GlobalIsel};
 
-void compileGenerated(const LinkedLlvm &llvm) {
-  for (uint64_t seed = firstSeed; seed < firstSeed + kernelCount; ++seed) {
+constexpr unsigned kernelsPerProcess = 200, secondsPerProcess = 600;
+
+/// A crash may corrupt the heap beyond recovery. Then only the rest of this work is lost.
+void inChildProcess(const std::function<void()> &work) {
+  if (const pid_t child = fork(); child != 0) {
+    waitpid(child, nullptr, 0);
+    return;
+  }
+  alarm(secondsPerProcess);
+  work();
+  std::_Exit(0);
+}
+
+void compileGenerated(const LinkedLlvm &llvm, uint64_t first, uint64_t end) {
+  for (uint64_t seed = first; seed < end; ++seed) {
     const auto bytes = std::bit_cast<std::array<uint8_t, 8>>(mixBits(seed));
     const GeneratorOptions options{
         .target = targetChosenBy(bytes), .llvmVersion = llvm.majorVersion(), .launches = 0};
@@ -36,14 +54,13 @@ void compileGenerated(const LinkedLlvm &llvm) {
   }
 }
 
-void compileFiles(const LinkedLlvm &llvm) {
-  for (const std::string &file : files)
-    for (const Generation generation : amdgcnGenerations())
-      for (const Isel isel : isels)
-        std::ignore = llvm.compile(readFile(file), {representativeOf(generation), isel});
+void compileFile(const LinkedLlvm &llvm, std::string_view ir) {
+  for (const Generation generation : amdgcnGenerations())
+    for (const Isel isel : isels)
+      std::ignore = llvm.compile(ir, {representativeOf(generation), isel});
 }
 
-void report(std::span<const Block> blocks) {
+void report(std::span<const Block> blocks, const uint8_t *counters) {
   struct Row {
     unsigned blocks = 0;
     std::vector<uint64_t> missed;
@@ -53,8 +70,9 @@ void report(std::span<const Block> blocks) {
   for (const Block &block : blocks) {
     Row &row = rows[block.function];
     ++row.blocks;
-    reached += block.reached ? 1 : 0;
-    if (!block.reached)
+    if (counters[&block - blocks.data()] != 0)
+      ++reached;
+    else
       row.missed.push_back(block.offset);
   }
   for (const auto &[name, row] : rows)
@@ -65,6 +83,24 @@ void report(std::span<const Block> blocks) {
              100.0 * reached / blocks.size(), rows.size());
 }
 
+void run() {
+  const LinkedLlvm llvm;
+  auto *const counters = static_cast<uint8_t *>(
+      mmap(nullptr, maxBlocks, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
+  const std::span<const Block> blocks =
+      watchAddressSelection(std::span<uint8_t, maxBlocks>(counters, maxBlocks));
+  for (const std::string &file : files) {
+    const std::string ir = readFile(file);
+    const IrModule refusesBadInput(ir, representativeOf(Generation::Gfx9), file);
+    inChildProcess([&] { compileFile(llvm, ir); });
+  }
+  const uint64_t end = firstSeed + (files.empty() ? kernelCount : 0);
+  for (uint64_t first = firstSeed; first < end; first += kernelsPerProcess)
+    inChildProcess(
+        [&] { compileGenerated(llvm, first, std::min(first + kernelsPerProcess, end)); });
+  report(blocks, counters);
+}
+
 } // namespace
 } // namespace addrfuzz
 
@@ -72,13 +108,7 @@ int main(int argc, char **argv) try {
   using namespace addrfuzz;
   cl::HideUnrelatedOptions(category);
   cl::ParseCommandLineOptions(argc, argv, "Block coverage of LLVM's address selection\n");
-  const LinkedLlvm llvm;
-  const std::span<const Block> blocks = watchAddressSelection();
-  if (files.empty())
-    compileGenerated(llvm);
-  else
-    compileFiles(llvm);
-  report(blocks);
+  run();
 } catch (const std::exception &error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 2;

@@ -10,11 +10,11 @@ using namespace addrfuzz;
 
 namespace {
 
-constexpr size_t blockCounters = 1 << 12, formCounters = 1 << 15;
+constexpr size_t formCounters = 1 << 15;
 
 /// libFuzzer takes whatever lies in this section for coverage.
 [[gnu::section("__libfuzzer_extra_counters"), gnu::used]]
-std::array<uint8_t, blockCounters + formCounters> counters;
+std::array<uint8_t, maxBlocks + formCounters> counters;
 
 void noteForms(const Code &code, const CompileOptions &options) {
   const auto loaded = loadMachineCode(code, options.target);
@@ -23,7 +23,7 @@ void noteForms(const Code &code, const CompileOptions &options) {
   for (const ListingLine &line : (*loaded)->listing("k"))
     if (const std::optional<std::string> mode = addressingModeOf(line.text, options.target)) {
       const std::string form = *mode + options.target.cpu + std::string(nameOf(options.isel));
-      counters[blockCounters + std::hash<std::string>()(form) % formCounters] = 1;
+      counters[maxBlocks + std::hash<std::string>()(form) % formCounters] = 1;
     }
 }
 
@@ -33,7 +33,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   // Here, not in LLVMFuzzerInitialize: these signal handlers must come after libFuzzer's.
   static const LinkedLlvm llvm;
   [[maybe_unused]] static const auto blocks =
-      watchAddressSelection({counters.data(), blockCounters});
+      watchAddressSelection(std::span(counters).first<maxBlocks>());
 
   const GeneratorOptions options{.target = targetChosenBy({data, size}),
                                  .llvmVersion = llvm.majorVersion()};
