@@ -87,7 +87,6 @@ constexpr Construct constructs[] = {
     narrowConstantPointer,
     {"a select of stack objects",
      [](const Instruction &one) { return isa<llvm::SelectInst>(one) && usesSpace<5>(one); }},
-    dynamicAlloca,
     {"trunc", isOneOf<Instruction::Trunc>},
     {"xor", isXorWithConstant},
     {"or", isOneOf<Instruction::Or>},
@@ -95,6 +94,12 @@ constexpr Construct constructs[] = {
     {"a right shift", isOneOf<Instruction::LShr, Instruction::AShr>},
     {"a sign extension", extendsSign},
     {"sub", isOneOf<Instruction::Sub>},
+    dynamicAlloca,
+    {"a call",
+     [](const Instruction &one) {
+       const auto *call = dyn_cast<llvm::CallInst>(&one);
+       return call && call->getCalledFunction() && !call->getCalledFunction()->isDeclaration();
+     }},
     {"a branch",
      [](const Instruction &one) { return one.isTerminator() && one.getNumSuccessors() > 1; }},
     {"a memory intrinsic", [](const Instruction &one) { return isa<llvm::MemIntrinsic>(one); }},
@@ -138,8 +143,9 @@ void nameCrash(Finding &finding, llvm::Module &module) {
   finding.cause = signatureOf(failure);
   if (failure.message.starts_with("broken IR"))
     finding.cause += ", after " + finding.blame.pass;
-  // A message that comes with no pass and no stack is shared by all that leads to it.
-  else if (finding.blame.pass == selectionOrLater)
+  // A message with no pass, or a signal with no telling frame, is shared by all that leads to it.
+  else if (finding.blame.pass == selectionOrLater ||
+           (failure.message.starts_with("killed") && !finding.cause.contains(", at ")))
     finding.cause += withFirst(pointerKinds, module);
   finding.title = "llc fails: " + finding.cause.substr(finding.cause.find(' ') + 1);
 }
@@ -173,14 +179,19 @@ void nameCause(Finding &finding, const Suspect &suspect, const Llc &llc) {
           fmt::format("rule {}{}{}", wrong.rule->name, hasPass ? ", in " + blame.pass : "", detail);
       finding.title = fmt::format("{} breaks the hardware rule {}{}", hasPass ? blame.pass : "Code",
                                   wrong.rule->name, detail);
+    } else if (!hasPass && !isCommonSymptom(wrong.symptom)) {
+      finding.cause = "wrong code: " + wrong.symptom;
+      finding.title = "Wrong code: " + wrong.symptom;
     } else {
+      // A constant may be loaded by either unit, and each has its own selection.
+      const bool isVectorLoad =
+          wrong.family == Family::Smem && !wrong.instruction.starts_with("s_");
+      const std::string_view family = nameOf(isVectorLoad ? Family::Global : wrong.family);
       const std::string detail =
           withFirst(constructs, module) + (hasPass ? "" : selectorOf(finding, suspect, llc));
-      finding.cause =
-          (hasPass ? blame.pass : fmt::format("wrong {} code", nameOf(wrong.family))) + detail;
-      finding.title = (hasPass ? "Miscompile in " + blame.pass
-                               : fmt::format("Wrong code for {} access", nameOf(wrong.family))) +
-                      detail;
+      finding.cause = (hasPass ? blame.pass : fmt::format("wrong {} code", family)) + detail;
+      finding.title =
+          (hasPass ? "Miscompile in " + blame.pass : fmt::format("Wrong {} code", family)) + detail;
     }
   }
   finding.id = findingId(finding.cause);

@@ -1,6 +1,7 @@
 // A result as people read it.
 #include "compiler/diagnostics.h"
 #include "triage/check.h"
+#include "triage/finding.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
@@ -44,7 +45,9 @@ std::string describeDiscrepancy(const Discrepancy &wrong) {
          row("expected", {wrong.expected}) + row("actual", {wrong.actual}) +
          row("rule", wrong.rule
                          ? ruleLines(*wrong.rule)
-                         : std::vector<std::string>{"none: it is wrong by arithmetic alone"});
+                         : std::vector<std::string>{isCommonSymptom(wrong.symptom)
+                                                        ? "none: it is wrong by arithmetic alone"
+                                                        : ""});
 }
 
 /// The launch as a case holds it, but with the arguments first and under their names.

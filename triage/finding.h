@@ -16,6 +16,9 @@ namespace addrfuzz {
 std::string signatureOf(const Discrepancy &discrepancy, Isel isel);
 std::string signatureOf(const CompileFailure &failure);
 
+/// Whether it is a wrong address or value, of which any bug may be the cause.
+bool isCommonSymptom(std::string_view symptom);
+
 inline constexpr std::string_view selectionOrLater = "instruction selection or later";
 
 struct Blame {

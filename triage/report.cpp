@@ -131,7 +131,7 @@ std::string blameSection(const Finding &finding) {
     return text;
   const HardwareRule *rule = finding.result.judgement.discrepancies.front().rule;
   if (!rule)
-    return text + "The code is wrong by arithmetic alone: it rests on no special rule of the "
+    return text + "This rests on no special rule of the "
                   "hardware.\n\n";
   return text +
          fmt::format(

@@ -7,15 +7,24 @@
 
 namespace addrfuzz {
 
+namespace {
+
+std::string rareSymptomOf(const Discrepancy &discrepancy) {
+  return discrepancy.rule || isCommonSymptom(discrepancy.symptom) ? "" : discrepancy.symptom;
+}
+
+} // namespace
+
 FailureKind FailureKind::of(const KernelResult &result) {
   if (result.failure)
     return {.crash = signatureOf(*result.failure)};
   const Discrepancy &first = result.judgement.discrepancies.at(0);
-  return {first.verdict, first.family, first.rule ? std::string(first.rule->name) : ""};
+  return {first.verdict, first.family, rareSymptomOf(first),
+          first.rule ? std::string(first.rule->name) : ""};
 }
 
 bool FailureKind::matches(const Discrepancy &discrepancy) const {
-  if (!crash.empty())
+  if (!crash.empty() || symptom != rareSymptomOf(discrepancy))
     return false;
   return discrepancy.rule
              ? discrepancy.rule->name == rule

@@ -12,6 +12,7 @@ namespace addrfuzz {
 struct FailureKind {
   Verdict verdict = Verdict::Crash;
   std::optional<Family> family; ///< If it is not set, any will do.
+  std::string symptom;          ///< Empty if it is a common one.
   std::string rule;             ///< Empty if it rests on none.
   std::string crash;            ///< The signature of a crash.
 

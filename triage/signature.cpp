@@ -41,6 +41,11 @@ std::string withoutParticulars(StringRef message) {
 
 } // namespace
 
+bool isCommonSymptom(std::string_view symptom) {
+  return symptom.starts_with("wrong ") || symptom.starts_with("missing ") ||
+         symptom.contains("outside every");
+}
+
 std::string signatureOf(const Discrepancy &discrepancy, Isel isel) {
   const std::string_view verdict = nameOf(discrepancy.verdict);
   // A rule says more than the family or the selector, which would only multiply its findings.
@@ -48,6 +53,8 @@ std::string signatureOf(const Discrepancy &discrepancy, Isel isel) {
     return fmt::format("{}: rule {}{}", verdict, discrepancy.rule->name,
                        discrepancy.accessText.contains("s.buffer.load") ? ", with s.buffer.load"
                                                                         : "");
+  if (!isCommonSymptom(discrepancy.symptom))
+    return fmt::format("{}: {}", verdict, discrepancy.symptom);
   return fmt::format("{}: wrong {} {}, in {}", verdict, nameOf(discrepancy.family),
                      discrepancy.symptom.contains("value") ? "value" : "address", nameOf(isel));
 }

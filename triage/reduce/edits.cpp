@@ -96,6 +96,9 @@ bool applies(Instruction &instruction, const Edit &edit, const Specimen &specime
   if (edit.choice > 0)
     return false;
   const auto *call = dyn_cast<llvm::CallInst>(&instruction);
+  const llvm::Function *callee = call ? call->getCalledFunction() : nullptr;
+  if (callee && (callee->isDeclaration() || callee == call->getFunction()))
+    callee = nullptr;
   switch (edit.kind) {
   case EditKind::DropEffect: return instruction.use_empty() && !instruction.isTerminator();
   case EditKind::DropLoad: return isUsed && instruction.mayReadOrWriteMemory();
@@ -103,9 +106,11 @@ bool applies(Instruction &instruction, const Edit &edit, const Specimen &specime
   case EditKind::UseArgument: return canBeArgument;
   case EditKind::UseLaneArgument:
     return canBeArgument && instruction.getType()->isIntegerTy() && !call;
-  case EditKind::Inline:
-    return call && call->getCalledFunction() && !call->getCalledFunction()->isDeclaration() &&
-           call->getCalledFunction() != call->getFunction();
+  case EditKind::Inline: return callee != nullptr;
+  case EditKind::DropParameters:
+    return callee && callee->hasOneUse() && !callee->isVarArg() &&
+           llvm::any_of(callee->args(),
+                        [](const llvm::Argument &argument) { return argument.use_empty(); });
   case EditKind::UsePlainType: return hasOddType(instruction);
   case EditKind::DropFlags:
     return instruction.hasPoisonGeneratingFlags() || instruction.isVolatile() ||
@@ -137,10 +142,45 @@ bool returns(const llvm::Module &module) {
   });
 }
 
+std::vector<llvm::Argument *> usedArguments(llvm::Function &function) {
+  std::vector<llvm::Argument *> used;
+  for (llvm::Argument &argument : function.args())
+    if (!argument.use_empty())
+      used.push_back(&argument);
+  return used;
+}
+
+/// Moves the body and the name into a new function that has these parameters.
+llvm::Function &withParameters(llvm::Function &old, const std::vector<llvm::Argument *> &kept) {
+  const llvm::AttributeList before = old.getAttributes();
+  std::vector<llvm::Type *> types;
+  std::vector<llvm::AttributeSet> attributes;
+  for (const llvm::Argument *argument : kept) {
+    types.push_back(argument->getType());
+    attributes.push_back(argument->getParent() ? before.getParamAttrs(argument->getArgNo())
+                                               : llvm::AttributeSet());
+  }
+  llvm::Function &made =
+      *llvm::Function::Create(llvm::FunctionType::get(old.getReturnType(), types, false),
+                              old.getLinkage(), old.getAddressSpace());
+  old.getParent()->getFunctionList().insert(old.getIterator(), &made);
+  made.copyAttributesFrom(&old);
+  made.setAttributes(llvm::AttributeList::get(made.getContext(), before.getFnAttrs(),
+                                              before.getRetAttrs(), attributes));
+  made.copyMetadata(&old, 0);
+  made.takeName(&old);
+  made.splice(made.begin(), &old);
+  for (const auto [argument, successor] : llvm::zip(kept, made.args())) {
+    argument->replaceAllUsesWith(&successor);
+    successor.setName(argument->getName());
+  }
+  return made;
+}
+
 class Editor {
 public:
   explicit Editor(Specimen &specimen)
-      : program_(specimen), builder_(specimen.module->getContext()) {}
+      : specimen_(specimen), builder_(specimen.module->getContext()) {}
 
   void apply(Instruction &instruction, const Edit &edit, const std::optional<Word> &value) {
     builder_.SetInsertPoint(isa<llvm::PHINode>(instruction)
@@ -170,6 +210,7 @@ public:
                            false);
       return;
     }
+    case EditKind::DropParameters: return dropParameters(llvm::cast<llvm::CallInst>(instruction));
     case EditKind::UsePlainType: return usePlainType(instruction);
     case EditKind::DropFlags: return dropFlags(instruction);
     case EditKind::DropDebugRecord:
@@ -180,7 +221,7 @@ public:
 
   /// Removes dead code, and gives the kernel just the arguments that it now uses.
   void finish() {
-    for (llvm::Function &function : *program_.module)
+    for (llvm::Function &function : *specimen_.module)
       if (!function.isDeclaration())
         removeDeadCode(function);
     rebuildKernel();
@@ -265,49 +306,43 @@ private:
         replace(*one, one->use_empty() ? nullptr : llvm::PoisonValue::get(one->getType()));
   }
 
-  void rebuildKernel() {
-    llvm::Function &old = *program_.module->getFunction(program_.kernel);
-    if (!old.use_empty())
-      return;
-    std::vector<llvm::Argument *> kept;
-    std::vector<llvm::Type *> types;
-    std::vector<llvm::AttributeSet> attributes;
-    std::vector<std::vector<Word>> words;
-    const auto keep = [&](llvm::Argument &argument, llvm::AttributeSet own,
-                          std::vector<Word> value) {
-      if (argument.use_empty())
-        return;
-      kept.push_back(&argument);
-      types.push_back(argument.getType());
-      attributes.push_back(own);
-      words.push_back(std::move(value));
-    };
-    for (llvm::Argument &argument : old.args())
-      keep(argument, old.getAttributes().getParamAttrs(argument.getArgNo()),
-           program_.launch ? program_.launch->arguments[argument.getArgNo()] : std::vector<Word>{});
-    for (auto &[argument, word] : added_)
-      keep(*argument, {}, {word});
-
-    llvm::Function &made =
-        *llvm::Function::Create(llvm::FunctionType::get(old.getReturnType(), types, false),
-                                old.getLinkage(), old.getAddressSpace());
-    program_.module->getFunctionList().insert(old.getIterator(), &made);
-    made.copyAttributesFrom(&old);
-    made.setAttributes(llvm::AttributeList::get(made.getContext(), old.getAttributes().getFnAttrs(),
-                                                old.getAttributes().getRetAttrs(), attributes));
-    made.copyMetadata(&old, 0);
-    made.takeName(&old);
-    made.splice(made.begin(), &old);
-    for (const auto [before, after] : llvm::zip(kept, made.args())) {
-      before->replaceAllUsesWith(&after);
-      after.setName(before->getName());
-    }
+  void dropParameters(llvm::CallInst &call) {
+    llvm::Function &old = *call.getCalledFunction();
+    const std::vector<llvm::Argument *> kept = usedArguments(old);
+    std::vector<llvm::Value *> operands;
+    operands.reserve(kept.size());
+    for (const llvm::Argument *argument : kept)
+      operands.push_back(call.getArgOperand(argument->getArgNo()));
+    llvm::CallInst *made = builder_.CreateCall(&withParameters(old, kept), operands);
+    made->setCallingConv(call.getCallingConv());
+    made->setTailCallKind(call.getTailCallKind());
+    made->takeName(&call);
+    replace(call, made);
     old.eraseFromParent();
-    if (program_.launch)
-      program_.launch->arguments = std::move(words);
   }
 
-  Specimen &program_;
+  void rebuildKernel() {
+    llvm::Function &old = *specimen_.module->getFunction(specimen_.kernel);
+    if (!old.use_empty())
+      return;
+    std::vector<llvm::Argument *> kept = usedArguments(old);
+    std::vector<std::vector<Word>> words;
+    if (specimen_.launch)
+      for (const llvm::Argument *argument : kept)
+        words.push_back(specimen_.launch->arguments[argument->getArgNo()]);
+    for (auto &[argument, word] : added_) {
+      if (!argument->use_empty()) {
+        kept.push_back(argument.get());
+        words.push_back({word});
+      }
+    }
+    withParameters(old, kept);
+    old.eraseFromParent();
+    if (specimen_.launch)
+      specimen_.launch->arguments = std::move(words);
+  }
+
+  Specimen &specimen_;
   llvm::IRBuilder<> builder_;
   std::vector<std::pair<std::unique_ptr<llvm::Argument>, Word>> added_;
 };

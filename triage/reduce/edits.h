@@ -25,8 +25,9 @@ enum class EditKind : uint8_t {
   UseLaneArgument, ///< Replaces it by a new argument plus the lane's id, which stays divergent.
   StoreEarlier,    ///< Stores a value from which the stored one is computed.
   Inline,
-  UsePlainType, ///< Accesses an i32 instead.
-  DropFlags,    ///< Wrap flags, `volatile`, metadata and call attributes.
+  DropParameters, ///< Those that the callee does not use.
+  UsePlainType,   ///< Accesses an i32 instead.
+  DropFlags,      ///< Wrap flags, `volatile`, metadata and call attributes.
   DropDebugRecord,
   DropAttribute,
 };
