@@ -69,6 +69,9 @@ Reach::Reach(Run &run, const Place &place, AccessKind kind, unsigned bytes, cons
   Value reaching = lanes;
   if (place.buffer == Place::Buffer::None) {
     pointer = run[place.pointer];
+    // A proof assumes that no address depends on placement or on a choice, as sampling demands.
+    if (run.dispatch.symbolic)
+      run.forbid(pointer.opaque & lanes, {});
     run.requireUntainted({.poison = pointer.poison & lanes, .opaque = pointer.opaque & lanes},
                          "address");
     pointer.bits = pointer.bits + trunc(skip, pointer.bits.width());
