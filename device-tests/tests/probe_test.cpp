@@ -106,6 +106,7 @@ TEST_P(Probes, RecoverEveryReadingOfEveryRule) {
           rule.name != needsLowAddresses && !untellable.contains({rule.name, target.generation}))
         hardware.emplace(rule.name, rule.readings[choice % rule.readings.size()]);
     std::vector<std::vector<Hypothesis>> evidence;
+    evidence.reserve(probes.size());
     for (size_t index = 0; index < probes.size(); ++index)
       evidence.push_back(weigh(probes[index].probe, target, jobs[index],
                                resultOn(hardware, probes[index], jobs[index])));

@@ -75,6 +75,8 @@ Operand parseOperand(Scanner &in) {
     return {Register, in.restOfRegister()};
   if (in.takes("PV"))
     return {Previous, {.channel = in.channel()}};
+  if (in.takes("OQAP"))
+    return {LdsQueue};
   if (in.takes("PS"))
     return {Previous, {.channel = transcendentalSlot}};
   if (in.takes("literal"))
@@ -104,6 +106,9 @@ bool parseAlu(Scanner in, AluInstruction &alu) {
   if (alu.op->name == "MOVA_INT") {
     in.expect("AR.x (MASKED)");
     alu.effect = SetIndex;
+  } else if (alu.op->ldsBytes != 0) {
+    alu.effect = alu.op->operands == 1 ? ReadLds : WriteLds;
+    in.require(in.takes("OQAP") == (alu.effect == ReadLds));
   } else {
     in.expect("T");
     alu.result = in.restOfRegister();

@@ -18,7 +18,7 @@ struct Register {
 };
 
 struct Operand {
-  enum class Kind : uint8_t { Register, Constant, Literal, Previous, Cache };
+  enum class Kind : uint8_t { Register, Constant, Literal, Previous, Cache, LdsQueue };
 
   Kind kind = Kind::Constant;
   /// A literal's position and a previous result's slot are in `channel`.
@@ -31,13 +31,15 @@ struct AluOp {
   unsigned operands;
   Value (*compute)(const Value &, const Value &, const Value &);
   bool transcendental = false; ///< On Evergreen, only the fifth slot can do it.
+  /// If not 0, it reads this many bytes of LDS and computes on them, or writes its second operand.
+  unsigned ldsBytes = 0;
 };
 
 /// Null if it is not modelled.
 const AluOp *findAluOp(std::string_view name);
 
 struct AluInstruction {
-  enum class Effect : uint8_t { Write, Masked, SetIndex };
+  enum class Effect : uint8_t { Write, Masked, SetIndex, ReadLds, WriteLds };
 
   uint64_t pc = 0;
   const AluOp *op = nullptr;

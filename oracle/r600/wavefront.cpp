@@ -1,5 +1,6 @@
 #include "oracle/r600/wavefront.h"
 
+#include "oracle/sparse_memory.h"
 #include "support/hash.h"
 #include "value/lanes.h"
 
@@ -243,6 +244,10 @@ private:
     case Operand::Kind::Register: return read(operand.where);
     case Operand::Kind::Constant: return {u32(operand.bits)};
     case Operand::Kind::Cache: return readCache(clause.windows[operand.bits], operand.where);
+    case Operand::Kind::LdsQueue:
+      if (ldsResult_.bits.width() == 0)
+        throw Unmodelled{"a read of the LDS queue while it is empty"};
+      return std::exchange(ldsResult_, {});
     case Operand::Kind::Literal:
       if (slot >= group.literals.size())
         throw Unmodelled{"a literal that its group lacks"};
@@ -253,6 +258,30 @@ private:
       return previous_[slot];
     }
     std::unreachable();
+  }
+
+  /// llc moves small private arrays to LDS. With no barrier modelled, each wavefront has its own.
+  void accessLds(const AluInstruction &alu, const Value &address, Dword data) {
+    const unsigned bytes = alu.op->ldsBytes;
+    const bool writes = alu.effect == AluInstruction::Effect::WriteLds;
+    if (!lds_)
+      lds_ = dispatch_.memories->uninitialised();
+    if (!writes && ldsResult_.bits.width() != 0)
+      throw Unmodelled{"more than one result in the LDS queue"};
+    if (writes)
+      lds_->store(address, trunc(data.bits, 8 * bytes), active_);
+    else
+      data = {alu.op->compute(lds_->load(address, bytes, active_), {}, {})};
+    for (unsigned byte = 0; options_.followSources && byte < bytes; ++byte) {
+      if (writes)
+        ldsSources_.store((address + byte) * 4, data.sources, active_);
+      else
+        data.sources = unite(data.sources, ldsSources_.load((address + byte) * 4, 4, active_));
+    }
+    record(writes ? AccessKind::Store : AccessKind::Load, Space::Lds, address, bytes, data.bits,
+           active_);
+    if (!writes)
+      ldsResult_ = std::move(data);
   }
 
   void run(const AluClause &clause, const AluGroup &group) {
@@ -272,7 +301,10 @@ private:
         operands[position] = std::move(operand.bits);
         results[slot].sources = unite(results[slot].sources, operand.sources);
       }
-      results[slot].bits = alu.op->compute(operands[0], operands[1], operands[2]);
+      if (alu.op->ldsBytes != 0)
+        accessLds(alu, zext(operands[0], 64), {operands[1], results[slot].sources});
+      else
+        results[slot].bits = alu.op->compute(operands[0], operands[1], operands[2]);
     }
     Value index = index_;
     for (unsigned slot = 0; slot < inSlot.size(); ++slot) {
@@ -299,6 +331,9 @@ private:
   std::array<Dword, registerCount * channelCount> registers_;
   std::array<Dword, transcendentalSlot + 1> previous_; ///< PV and PS.
   Value index_;                                        ///< AR.x.
+  std::unique_ptr<Memory> lds_;
+  SparseMemory ldsSources_;
+  Dword ldsResult_; ///< OQAP.
 };
 
 } // namespace

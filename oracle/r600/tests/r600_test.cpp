@@ -84,6 +84,19 @@ TEST_F(R600, RunsGroupsFetchesAndMaskedStores) {
   EXPECT_EQ(judged("", "", {{"r600-fetch-offset", "signed"}}).verdict, Verdict::Miscompile);
 }
 
+TEST_F(R600, PassesValuesThroughLds) {
+  constexpr std::string_view indexed = "MOVA_INT * AR.x (MASKED), T0.X,\n"
+                                       "\t  MOV * T(10 + AR.x).X+, T0.W,\n"
+                                       "\t  MOV * T0.Y, T(10 + AR.x).X+,";
+  const auto through = [](const std::string &write) {
+    return write + " * T0.X, T0.W,\nLDS_UBYTE_READ_RET * OQAP, T0.X\nMOV * T0.Y, OQAP,";
+  };
+  EXPECT_EQ(judged(indexed, through("LDS_BYTE_WRITE")).verdict, Verdict::Agree);
+  std::string elsewhere = through("LDS_BYTE_WRITE");
+  elsewhere.replace(elsewhere.find("T0.X"), 4, "T1.X");
+  EXPECT_EQ(judged(indexed, elsewhere).verdict, Verdict::Miscompile);
+}
+
 TEST_F(R600, PinsAWrongOffsetOnItsFetch) {
   const Judgement judgement = judged("40000", "40004");
   ASSERT_EQ(judgement.verdict, Verdict::Miscompile);
