@@ -1,5 +1,6 @@
 // addrfuzz_benchmark: finding power and speed. docs/benchmarks.md says what each figure means.
 #include "fuzz/benchmarks/measurements.h"
+#include "fuzz/campaign/settings.h"
 #include "support/cores.h"
 #include "support/files.h"
 #include "support/input_error.h"
@@ -57,12 +58,12 @@ std::vector<std::string> header(llvm::StringRef text, std::string_view key) {
   return words;
 }
 
-KnownBug readBug(const fs::path &path, std::span<const std::shared_ptr<const Llc>> newestFirst) {
+SoughtBug readBug(const fs::path &path, std::span<const std::shared_ptr<const Llc>> newestFirst) {
   const std::string text = readFile(path);
   const std::vector<std::string> cpus = header(text, "mcpu"), bad = header(text, "bad");
   if (cpus.empty())
     throw InputError(fmt::format("{} has no '; mcpu:' line", path.string()));
-  KnownBug bug{path.stem(), parseCase(text, path.string())};
+  SoughtBug bug{path.stem(), parseCase(text, path.string())};
   bug.sample.target = Target::parse(cpus.front());
   bug.sample.isel =
       llvm::is_contained(header(text, "isel"), "gisel") ? Isel::GlobalIsel : Isel::SelectionDag;
@@ -85,6 +86,9 @@ void run() {
   std::vector<std::shared_ptr<const Llc>> llcs = installedLlcs();
   for (const std::string &path : llcPaths)
     llcs.push_back(std::make_shared<Llc>(path));
+  const ProcessLimits limits = limitsForFuzzing(llcs);
+  for (std::shared_ptr<const Llc> &llc : llcs)
+    llc = std::make_shared<Llc>(llc->name(), limits);
   std::ranges::sort(llcs, std::greater(), &Llc::majorVersion);
   if (llcs.empty())
     throw InputError("there is no llc on PATH; give one with --llc");

@@ -7,7 +7,7 @@
 
 namespace addrfuzz {
 
-struct KnownBug {
+struct SoughtBug {
   std::string name;
   Case sample;                    ///< With the settings of its header.
   std::shared_ptr<const Llc> llc; ///< The newest that is given and has the bug; null if none is.
@@ -15,7 +15,7 @@ struct KnownBug {
 };
 
 struct Bench {
-  std::vector<KnownBug> bugs;
+  std::vector<SoughtBug> bugs;
   std::shared_ptr<const Llc> newest;
   uint64_t seed = 0;
   unsigned jobs = 1;

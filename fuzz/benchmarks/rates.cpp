@@ -120,8 +120,8 @@ void measureStress(const Bench &bench) {
     else if (failure->kind == CompileFailure::Kind::Crash)
       crashes.insert(signatureOf(*failure));
   }
-  const auto isThere = [&](const KnownBug &bug) { return bug.llc == bench.newest; };
-  const auto wasHit = [&](const KnownBug &bug) {
+  const auto isThere = [&](const SoughtBug &bug) { return bug.llc == bench.newest; };
+  const auto wasHit = [&](const SoughtBug &bug) {
     return isThere(bug) && crashes.contains(bug.signature);
   };
   fmt::print("\nllvm-stress with llc {}, in {:.0f} CPU seconds: {:.0f} accesses a second compiled "

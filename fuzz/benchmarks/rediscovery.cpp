@@ -16,7 +16,7 @@ constexpr double firstSliceSeconds = 15, never = INFINITY;
 /// Bugs of one release and GPU share a campaign, which knows nothing of them.
 class Hunt {
 public:
-  Hunt(const Bench &bench, std::vector<const KnownBug *> bugs)
+  Hunt(const Bench &bench, std::vector<const SoughtBug *> bugs)
       : bench_(bench), bugs_(std::move(bugs)), llc_(*bugs_.front()->llc) {}
 
   /// Gives the seconds to each bug.
@@ -49,7 +49,7 @@ private:
   std::filesystem::path folder() const { return scratch_.path() / "campaign"; }
 
   /// What the campaign has not yet triaged is triaged here, off its clock.
-  bool matches(const StoredFinding &finding, const KnownBug &bug) {
+  bool matches(const StoredFinding &finding, const SoughtBug &bug) {
     if ((finding.verdict == Verdict::Crash) == bug.signature.empty() ||
         (finding.verdict == Verdict::Crash && finding.signature != bug.signature))
       return false;
@@ -64,7 +64,7 @@ private:
   }
 
   const Bench &bench_;
-  std::vector<const KnownBug *> bugs_;
+  std::vector<const SoughtBug *> bugs_;
   const Llc &llc_;
   TemporaryFolder scratch_;
   std::map<std::string, std::string> causes_;
@@ -74,8 +74,8 @@ private:
 
 void measureRediscovery(const Bench &bench) {
   fmt::print("\n| Known bug | llc | GPU | Seconds | CPU seconds |\n|---|---|---|---|---|\n");
-  std::map<std::pair<unsigned, std::string>, std::vector<const KnownBug *>> hunts;
-  for (const KnownBug &bug : bench.bugs) {
+  std::map<std::pair<unsigned, std::string>, std::vector<const SoughtBug *>> hunts;
+  for (const SoughtBug &bug : bench.bugs) {
     if (bug.llc)
       hunts[{bug.llc->majorVersion(), bug.sample.target->id()}].push_back(&bug);
     else

@@ -100,6 +100,7 @@ private:
                          [&](Family family) { return draft_.may(featureOf(family)); });
     if (families_.empty()) {
       std::vector<unsigned> weights;
+      weights.reserve(available.size());
       for (const Family family : available)
         weights.push_back(1 + 100 * policy::rowOf(featureOf(family)).on *
                                   options_.weights[static_cast<size_t>(family)]);

@@ -139,7 +139,7 @@ const Integer &binary(Draft &draft, Binary operation, const Integer &left, uint6
 
 const Integer &resize(Draft &draft, const Integer &value, unsigned width, bool isSigned) {
   if (width == value.width)
-    return value;
+    return value; // NOLINT(bugprone-return-const-ref-from-parameter): the draft owns it.
   const std::vector<Value> &from = value.samples;
   std::vector<Value> to = sampled(from.size(), [&](size_t at) {
     return isSigned ? sext(from[at], width) : zext(from[at], width);

@@ -116,7 +116,7 @@ private:
       recipe = {.choices = recipe.choices};
     const Linear steps = distance / stride;
     if (steps.asConstant() == 0 && !recipe.hidesConstants)
-      return base;
+      return base; // NOLINT(bugprone-return-const-ref-from-parameter): the draft owns it.
     unsigned width = indexWidth(space_);
     if (const unsigned other = choices_.pick(policy::narrowWidths);
         choices_.chance(policy::implicitExtension) && !showsConstant) {
