@@ -55,6 +55,12 @@ struct ReturnedBits {
   Value bits, defined;
 };
 
+/// Between two floats, given by their bits.
+struct FloatRange {
+  unsigned width;
+  uint64_t lowest, highest;
+};
+
 /// What the IR means for one launch.
 struct Expectation {
   /// Holds if the launch is free of undefined behaviour. Always true for a concrete launch.
@@ -74,6 +80,8 @@ struct Expectation {
 
   /// By the address of its first byte, what each opaque result in global memory must depend on.
   std::map<uint64_t, SourceSet> opaqueResults;
+  /// Likewise, where those results must lie of which only the rounding is open.
+  std::map<uint64_t, FloatRange> roundedResults;
   SourceSets sources;
   /// Whether fast-math flags let the compiler cancel a source out.
   bool sourcesMayCancel = false;

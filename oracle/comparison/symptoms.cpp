@@ -118,6 +118,31 @@ void compareSources(const Expectation &expectation, const Observation &observati
   std::ranges::sort(wrong, {}, &WrongByte::address);
 }
 
+void compareRounded(const Expectation &expectation, const Observation &observation,
+                    const AddressMap &addresses, std::vector<WrongByte> &wrong) {
+  for (const auto &[address, range] : expectation.roundedResults) {
+    const std::optional<uint64_t> machineAddress = addresses.toMachine(address);
+    if (!machineAddress)
+      continue;
+    const auto read = [&](const Memory &memory, uint64_t at) {
+      return memory.load(u64(at), range.width / 8, bit(true)).lane(0);
+    };
+    const auto rank = [&](uint64_t bits) {
+      const auto magnitude = static_cast<int64_t>(bits & lowBits(range.width - 1));
+      return bits >> (range.width - 1) != 0 ? -magnitude : magnitude;
+    };
+    const uint64_t expected = read(*expectation.memory, address),
+                   actual = read(*observation.memory, *machineAddress);
+    if (rank(actual) >= rank(range.lowest) && rank(actual) <= rank(range.highest))
+      continue;
+    const unsigned byte = (std::bit_width(expected ^ actual) - 1) / 8;
+    wrong.push_back({address + byte, *machineAddress + byte,
+                     static_cast<uint8_t>(expected >> 8 * byte),
+                     static_cast<uint8_t>(actual >> 8 * byte)});
+  }
+  std::ranges::sort(wrong, {}, &WrongByte::address);
+}
+
 std::vector<WrongResult> compareResults(const Signature &signature, const Dispatch &dispatch,
                                         const Expectation &expectation,
                                         const Observation &observation) {
@@ -177,6 +202,8 @@ Symptoms compare(const Signature &signature, const Dispatch &dispatch,
   symptoms.bytes = MemoryComparison(expectation, observation, addresses).wrongBytes();
   if (!expectation.opaqueResults.empty())
     compareSources(expectation, observation, addresses, symptoms.bytes);
+  if (!observation.guessed)
+    compareRounded(expectation, observation, addresses, symptoms.bytes);
   symptoms.results = compareResults(signature, dispatch, expectation, observation);
   return symptoms;
 }

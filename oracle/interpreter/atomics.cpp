@@ -123,9 +123,10 @@ void execute(Run &run, const Atomic &atomic) {
       updated.opaque = either(updated.opaque, contended.orderMatters);
       if (atomic.op != AtomicOp::FloatAdd)
         updated.sources = select(contended.any, u32(0), updated.sources);
+      updated.tolerance = select(contended.any, u32(0), updated.tolerance);
       storage.write(to.address, Bytes::of(updated), lanes);
       old.opaque = either(old.opaque, contended.any);
-      old.sources = u32(0);
+      old.sources = old.tolerance = u32(0);
       result = select(lanes, old, result);
       left = run.dispatch.symbolic ? bit(false) : left & ~lanes;
     }

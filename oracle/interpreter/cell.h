@@ -29,6 +29,8 @@ struct Cell {
   /// by an unknown multiple of the object's alignment.
   Value origin = originNumber(0);
   Value sources = u32(0);
+  /// If not 0, it is a float that only rounding makes opaque, and this says by how much.
+  Value tolerance = u32(0);
 
   Value tainted() const { return either(poison, opaque); }
   /// Where the real bits may differ from `bits`.
@@ -37,6 +39,8 @@ struct Cell {
   void inheritTaint(const Cell &operand) {
     poison = either(poison, operand.poison);
     opaque = either(opaque, operand.opaque);
+    if (!tolerance.is(0))
+      tolerance = addrfuzz::select(operand.tainted(), u32(0), tolerance);
   }
   /// For an operation that makes nothing of a placed operand.
   void inheritVagueness(const Cell &operand) {
@@ -51,14 +55,15 @@ inline Cell select(const Value &condition, const Cell &ifTrue, const Cell &ifFal
                ? ifTrue.*field
                : addrfuzz::select(condition, ifTrue.*field, ifFalse.*field);
   };
-  return {choose(&Cell::bits), choose(&Cell::poison), choose(&Cell::opaque), choose(&Cell::origin),
-          choose(&Cell::sources)};
+  return {choose(&Cell::bits),   choose(&Cell::poison),  choose(&Cell::opaque),
+          choose(&Cell::origin), choose(&Cell::sources), choose(&Cell::tolerance)};
 }
 using addrfuzz::select;
 
 /// What is known of a value that is one of the two.
 inline Cell oneOf(const Cell &first, const Cell &second) {
   Cell cell = first;
+  cell.tolerance = u32(0);
   cell.inheritTaint(second);
   cell.opaque = cell.opaque | ne(first.bits, second.bits) | ne(first.origin, second.origin);
   cell.sources = select(eq(first.sources, second.sources), first.sources, 0);

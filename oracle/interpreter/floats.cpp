@@ -1,7 +1,6 @@
 // Floating point. A result is definite only if no legal compilation can round it differently.
-#include "value/floats.h"
-
 #include "oracle/interpreter/run.h"
+#include "oracle/interpreter/tolerances.h"
 
 #include <cmath>
 
@@ -12,20 +11,12 @@ constexpr double notDefinite = NAN;
 
 /// Denormals may be flushed and NaNs changed, so both read as `notDefinite`.
 double decode(FloatFormat format, uint64_t bits) {
-  const double number =
-      format.brain ? decodeFloat(32, bits << 16) : decodeFloat(format.width, bits);
-  const double leastNormal = format.width == 64                   ? 0x1p-1022
-                             : format.width == 32 || format.brain ? 0x1p-126
-                                                                  : 0x1p-14;
-  return number != 0 && std::abs(number) < leastNormal ? notDefinite : number;
-}
-
-uint64_t encode(FloatFormat format, double number) {
-  return format.brain ? encodeFloat(32, number) >> 16 : encodeFloat(format.width, number);
+  const double number = format.decode(bits);
+  return number != 0 && std::abs(number) < format.leastNormal() ? notDefinite : number;
 }
 
 double ifExactIn(FloatFormat format, double number) {
-  return decode(format, encode(format, number)) == number ? number : notDefinite;
+  return decode(format, format.encode(number)) == number ? number : notDefinite;
 }
 
 double exactSum(double a, double b) {
@@ -87,13 +78,8 @@ std::optional<uint64_t> inLane(const Float &operation, unsigned fromWidth,
     const auto [a, b, c] = numbers;
     if (op == Compare)
       return operation.relations >> (a == b ? 0 : a > b ? 1 : 2) & 1;
-    if (op == ToSigned || op == ToUnsigned) {
-      const double whole = std::trunc(a);
-      const double limit = std::ldexp(1, operation.result.width - (op == ToSigned ? 1 : 0));
-      if (whole >= limit || whole < (op == ToSigned ? -limit : 0))
-        return std::nullopt;
-      return whole < 0 ? -static_cast<uint64_t>(-whole) : static_cast<uint64_t>(whole);
-    }
+    if (op == ToSigned || op == ToUnsigned)
+      return asInteger(operation, std::trunc(a));
     if (op == CopySign && b == 0 && operation.fastMath.noSignedZeros)
       return std::nullopt;
     result = arithmetic(operation, a, b, c);
@@ -101,7 +87,23 @@ std::optional<uint64_t> inLane(const Float &operation, unsigned fromWidth,
   if (std::isnan(ifExactIn(operation.to, result)) ||
       (result == 0 && operation.fastMath.noSignedZeros))
     return std::nullopt;
-  return encode(operation.to, result);
+  return operation.to.encode(result);
+}
+
+void computeExactly(const Run &run, const Float &operation,
+                    const std::array<const Cell *, 3> &operands, Cell &result) {
+  // All ones in 64 bits marks a lane with no definite result. As an integer it is merely lost.
+  const auto bitsOf = [&](size_t index) {
+    return operands[index] ? operands[index]->bits : u32(0);
+  };
+  const unsigned fromWidth = operands[0]->bits.width(), width = operation.result.width;
+  const Value outcome =
+      mapLanes(64, {bitsOf(0), bitsOf(1), bitsOf(2)}, [&](std::span<const uint64_t> bits) {
+        const auto found = inLane(operation, fromWidth, bits);
+        return found ? *found & lowBits(width) : UINT64_MAX;
+      });
+  result.bits = trunc(outcome, width);
+  result.opaque = either(result.opaque, run.inActive(eq(outcome, UINT64_MAX)));
 }
 
 } // namespace
@@ -118,23 +120,14 @@ Cell computeFloat(Run &run, const Float &operation, const std::array<const Cell 
       result.sources = run.expectation.sources.unite(result.sources, operands[index]->sources);
   }
   result.sources = select(result.poison, u32(0), result.sources);
-  if (operation.fastMath.reassociate && op <= FloatOp::MulAdd)
+  const bool reassociates =
+      operation.fastMath.reassociate && (op <= FloatOp::MulAdd || op >= FloatOp::Divide);
+  if (reassociates || op >= FloatOp::Divide)
     result.opaque = bit(true);
-  if (!mayHold(run.active() & ~result.tainted()))
-    return result;
-
-  // All ones in 64 bits marks a lane with no definite result. As an integer it is merely lost.
-  const auto bitsOf = [&](size_t index) {
-    return operands[index] ? operands[index]->bits : u32(0);
-  };
-  const unsigned fromWidth = operands[0]->bits.width();
-  const Value outcome =
-      mapLanes(64, {bitsOf(0), bitsOf(1), bitsOf(2)}, [&](std::span<const uint64_t> bits) {
-        const auto found = inLane(operation, fromWidth, bits);
-        return found ? *found & lowBits(width) : UINT64_MAX;
-      });
-  result.bits = trunc(outcome, width);
-  result.opaque = either(result.opaque, run.inActive(eq(outcome, UINT64_MAX)));
+  if (mayHold(run.active() & ~result.tainted()))
+    computeExactly(run, operation, operands, result);
+  if (run.followsSources && !reassociates && mayHold(result.opaque & run.active()))
+    approximate(operation, operands, result.opaque & run.active(), result);
   return result;
 }
 

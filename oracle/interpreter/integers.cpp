@@ -177,7 +177,7 @@ void execute(Run &run, const Compare &step) {
     state.inheritTaint(a);
     state.inheritTaint(b);
   }
-  result.poison = run.inActive(result.poison);
+  result.poison = run.inActive(result.poison & ~state.opaque);
   result.inheritTaint(state);
   run[step.result] = std::move(result);
 }
@@ -228,6 +228,7 @@ void execute(Run &run, const PoisonIf &poisonIf) {
   const Cell &condition = run[poisonIf.condition];
   Cell result = run[poisonIf.value];
   result.poison = either(result.poison, run.inActive(condition.bits & ~condition.opaque));
+  result.tolerance = u32(0);
   result.inheritTaint(condition);
   run[poisonIf.result] = std::move(result);
 }

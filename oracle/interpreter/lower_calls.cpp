@@ -28,7 +28,7 @@ bool hasNoEffect(const llvm::CallBase &call) {
          name.starts_with("llvm.amdgcn.s.dcache") || name.starts_with("llvm.amdgcn.buffer.wbinvl1");
 }
 
-std::optional<FloatOp> exactFloatOp(ID id) {
+std::optional<FloatOp> floatOpOf(ID id) {
   if (isOneOf(id, {fma, fmuladd}))
     return FloatOp::MulAdd;
   if (isOneOf(id, {minnum, minimum, minimumnum}))
@@ -38,6 +38,17 @@ std::optional<FloatOp> exactFloatOp(ID id) {
   if (isOneOf(id, {rint, nearbyint, roundeven}))
     return FloatOp::RoundEven;
   switch (id) {
+  case sqrt:
+  case amdgcn_sqrt: return FloatOp::Root;
+  case amdgcn_rcp: return FloatOp::Reciprocal;
+  case amdgcn_rsq: return FloatOp::ReciprocalRoot;
+  case amdgcn_fdiv_fast: return FloatOp::Divide;
+  case exp: return FloatOp::Exp;
+  case exp2:
+  case amdgcn_exp2: return FloatOp::Exp2;
+  case log: return FloatOp::Log;
+  case log2:
+  case amdgcn_log: return FloatOp::Log2;
   case fabs: return FloatOp::Abs;
   case copysign: return FloatOp::CopySign;
   case canonicalize: return FloatOp::Keep;
@@ -290,7 +301,9 @@ std::optional<Slots> FunctionLowering::lowerReduction(const llvm::CallBase &call
 std::optional<Slots> FunctionLowering::lowerFloatIntrinsic(const llvm::CallBase &call) {
   const ID id = call.getIntrinsicID();
   llvm::Type *type = call.getType();
-  if (const auto op = exactFloatOp(id))
+  // The instructions for doubles give only a first guess.
+  const bool isGuess = type->isDoubleTy() && isOneOf(id, {amdgcn_sqrt, amdgcn_rcp, amdgcn_rsq});
+  if (const auto op = floatOpOf(id); op && !isGuess)
     return eachElement(call, call.arg_size(),
                        [&](const auto &in) { return lowerFloat(*op, call, in); });
   const llvm::StringRef name = getBaseName(id);
@@ -311,31 +324,9 @@ std::optional<Slots> FunctionLowering::lowerFloatIntrinsic(const llvm::CallBase 
     });
   }
   // These depend on their first operand whatever the others are.
-  if (isOneOf(id, {sqrt,
-                   sin,
-                   cos,
-                   exp,
-                   exp2,
-                   exp10,
-                   log,
-                   log2,
-                   log10,
-                   round,
-                   ldexp,
-                   amdgcn_rcp,
-                   amdgcn_rsq,
-                   amdgcn_sqrt,
-                   amdgcn_sin,
-                   amdgcn_cos,
-                   amdgcn_exp2,
-                   amdgcn_log,
-                   amdgcn_fract,
-                   amdgcn_frexp_mant,
-                   amdgcn_frexp_exp,
-                   amdgcn_tanh,
-                   amdgcn_fdiv_fast,
-                   fptosi_sat,
-                   fptoui_sat}))
+  if (isGuess ||
+      isOneOf(id, {sin, cos, exp10, log10, round, ldexp, amdgcn_sin, amdgcn_cos, amdgcn_fract,
+                   amdgcn_frexp_mant, amdgcn_frexp_exp, amdgcn_tanh, fptosi_sat, fptoui_sat}))
     return eachElement(call, 1,
                        [&](const auto &in) { return opaqueResult(type->getScalarType(), in); });
   const auto isFloat = [](const llvm::Value *value) {

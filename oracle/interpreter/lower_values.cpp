@@ -32,6 +32,7 @@ std::optional<FloatOp> floatOpOf(unsigned opcode) {
   case Instruction::FAdd: return FloatOp::Add;
   case Instruction::FSub: return FloatOp::Sub;
   case Instruction::FMul: return FloatOp::Mul;
+  case Instruction::FDiv: return FloatOp::Divide;
   case Instruction::FNeg: return FloatOp::Negate;
   case Instruction::FPExt:
   case Instruction::FPTrunc: return FloatOp::Convert;
@@ -119,9 +120,9 @@ Slots FunctionLowering::lowerOperator(const llvm::Operator &operation) {
   case Instruction::BitCast:
     return reshape(slotsOf(operation.getOperand(0)), shape(operation.getOperand(0)->getType()),
                    shape(type));
-  case Instruction::FDiv:
   case Instruction::FRem:
-    return each([&](const auto &in) { return opaqueResult(type->getScalarType(), in); });
+    // A dividend that is smaller than its divisor is the result as it is.
+    return each([&](const auto &in) { return opaqueResult(type->getScalarType(), {in[0]}); });
   case Instruction::ICmp:
   case Instruction::FCmp:
     return each([&](const auto &in) {
@@ -253,6 +254,9 @@ Slots FunctionLowering::lowerFloat(FloatOp op, const llvm::User &user,
                                    const std::vector<Slots> &operands, unsigned relations) {
   llvm::Type *type = user.getType()->getScalarType();
   const unsigned width = op == FloatOp::Compare ? 1 : type->getScalarSizeInBits();
+  // With afn, a double may come from an instruction of half its precision.
+  if (op >= FloatOp::Divide && width == 64 && llvm::cast<Instruction>(user).hasApproxFunc())
+    return opaqueResult(type, operands);
   if (width > 64 || operands[0].size() > 1)
     return opaqueResult(type, {});
   const auto *fast = llvm::dyn_cast<llvm::FPMathOperator>(&user);

@@ -33,6 +33,11 @@ Value originIn(const Value &tags) {
 constexpr uint64_t storedSet = uint64_t{1} << 31;
 Value setAddress(const Value &address) { return shl(address & ~uint64_t{1}, 1); }
 
+/// A tolerance is kept with a digest of its value, so that it fits no other size or overlap.
+Value digestOf(const Value &data) {
+  return extract((zext(data, 64) + data.width()) * 0x9e37'79b9'7f4a'7c15, 32, 32);
+}
+
 } // namespace
 
 Bytes Bytes::plain(const Value &data) {
@@ -44,16 +49,20 @@ Bytes Bytes::of(const Cell &cell) {
   const unsigned width = (cell.bits.width() + 7) / 8 * 8;
   return {zext(cell.bits, width),
           select(cell.vague(), Value::constant(width, UINT64_MAX), ~lowBits(cell.bits.width())),
-          tagsOf(select(cell.tainted(), originNumber(0), cell.origin), width), cell.sources};
+          tagsOf(select(cell.tainted(), originNumber(0), cell.origin), width), cell.sources,
+          cell.tolerance};
 }
 
 Cell Bytes::asCell(unsigned width) const {
-  Cell cell{.bits = trunc(data, width), .origin = originIn(tags), .sources = sources};
+  Cell cell{.bits = trunc(data, width),
+            .origin = originIn(tags),
+            .sources = sources,
+            .tolerance = tolerance};
   if (!vague.is(0))
     cell.opaque = ne(trunc(vague, width), 0) & ~isPlaced(cell.origin);
   // The compiler may assume that the padding is as a store of this type leaves it.
   if (width < data.width())
-    cell.poison = ne(lshr(data, width), 0);
+    cell.poison = ne(lshr(data, width), 0) & ~cell.opaque;
   return cell;
 }
 
@@ -61,8 +70,9 @@ Bytes select(const Value &condition, const Bytes &ifTrue, const Bytes &ifFalse) 
   const auto choose = [&](const Value Bytes::*field) {
     return select(condition, ifTrue.*field, ifFalse.*field);
   };
-  return {choose(&Bytes::data),    choose(&Bytes::vague),         choose(&Bytes::tags),
-          choose(&Bytes::sources), choose(&Bytes::uninitialised), choose(&Bytes::fresh)};
+  return {choose(&Bytes::data),    choose(&Bytes::vague),     choose(&Bytes::tags),
+          choose(&Bytes::sources), choose(&Bytes::tolerance), choose(&Bytes::uninitialised),
+          choose(&Bytes::fresh)};
 }
 
 Storage::Storage(const MemorySource &memories, Kind kind, bool followsSources)
@@ -92,6 +102,11 @@ Bytes Storage::read(const Value &address, unsigned bytes, const Value &lanes) co
   }
   if (tags_)
     found.tags = shadow(*tags_);
+  if (tolerances_ && !found.vague.is(0)) {
+    const Value kept = tolerances_->load(shl(address, 3), 8, lanes);
+    found.tolerance =
+        select(lanes & eq(extract(kept, 32, 32), digestOf(found.data)), trunc(kept, 32), 0);
+  }
   found.fresh = bit(followsSources_ && kind_ == Kind::Global);
   if (sources_) {
     const Value first = sources_->load(setAddress(address), 4, lanes);
@@ -113,6 +128,10 @@ void Storage::write(const Value &address, const Bytes &bytes, const Value &lanes
   data_->store(address, bytes.data, lanes);
   shadow(state_, kind_ != Kind::Empty ? bytes.vague : ~bytes.vague | inEachByte(0x80));
   shadow(tags_, bytes.tags);
+  if (!tolerances_ && !bytes.tolerance.is(0))
+    tolerances_ = memories_.zeroed();
+  if (tolerances_)
+    tolerances_->store(shl(address, 3), concat(digestOf(bytes.data), bytes.tolerance), lanes);
   if (!followsSources_ || (kind_ != Kind::Global && !sources_ && bytes.sources.is(0)))
     return;
   if (!sources_)

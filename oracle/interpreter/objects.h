@@ -13,7 +13,7 @@ struct Bytes {
   Value data;
   Value vague; ///< As wide as `data`: the bits that may be anything.
   Value tags;  ///< As wide as `data`: an origin, spread over the bytes so that copies keep it.
-  Value sources = u32(0);
+  Value sources = u32(0), tolerance = u32(0);
   Value uninitialised = bit(false); ///< Nothing was stored to any of them.
   Value fresh = bit(false);         ///< As the launch gave them. Only where sources are followed.
 
@@ -44,7 +44,7 @@ private:
   const MemorySource &memories_;
   Kind kind_;
   bool followsSources_;
-  std::unique_ptr<Memory> data_, state_, tags_, sources_;
+  std::unique_ptr<Memory> data_, state_, tags_, sources_, tolerances_;
 };
 
 struct Object {

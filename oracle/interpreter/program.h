@@ -2,6 +2,7 @@
 // aggregates are gone, and nothing here needs LLVM.
 #pragma once
 
+#include "oracle/interpreter/float_format.h"
 #include "oracle/kernel.h"
 
 #include <functional>
@@ -55,17 +56,14 @@ enum class Predicate : uint8_t {
 enum class FloatOp : uint8_t {
   Add, Sub, Mul, MulAdd, Min, Max, Negate, Abs, CopySign, Keep, Floor, Ceil, Trunc, RoundEven,
   Convert, FromSigned, FromUnsigned, ToSigned, ToUnsigned, Compare,
+  // Never exact.
+  Divide, Reciprocal, Root, ReciprocalRoot, Exp, Exp2, Log, Log2,
 };
 enum class AtomicOp : uint8_t {
   None, Exchange, CompareExchange, Add, Sub, And, Nand, Or, Xor, SMin, SMax, UMin, UMax,
   Increment, Decrement, SubIfGreater, SubSaturating, FloatAdd, FloatSub, FloatMin, FloatMax,
 };
 // clang-format on
-
-struct FloatFormat {
-  uint8_t width = 0;
-  bool brain = false;
-};
 
 /// What the compiler may assume or change about a float result.
 struct FastMath {

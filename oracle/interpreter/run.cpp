@@ -1,6 +1,8 @@
 // Runs workgroups, waves and control flow.
 #include "oracle/interpreter/run.h"
 
+#include "oracle/interpreter/tolerances.h"
+
 #include <algorithm>
 
 namespace addrfuzz::interpreter {
@@ -124,13 +126,14 @@ void execute(Run &run, const Ballot &vote) {
 
 void execute(Run &run, const ReadLane &read) {
   const Cell &value = run[read.value], &lane = run[read.lane];
-  Cell result{readLane(value.bits, lane.bits), readLane(value.poison, lane.bits),
-              readLane(value.opaque, lane.bits), readLane(value.origin, lane.bits),
-              readLane(value.sources, lane.bits)};
+  Cell result{readLane(value.bits, lane.bits),    readLane(value.poison, lane.bits),
+              readLane(value.opaque, lane.bits),  readLane(value.origin, lane.bits),
+              readLane(value.sources, lane.bits), readLane(value.tolerance, lane.bits)};
   const Value unknown =
       either(lane.vague(), run.inActive(~readLane(run.active() & ~run.frame->doubtful, lane.bits)));
   result.opaque = either(result.opaque, unknown);
   result.sources = select(unknown, u32(0), result.sources);
+  result.tolerance = select(unknown, u32(0), result.tolerance);
   run[read.result] = std::move(result);
 }
 
@@ -369,6 +372,9 @@ void Run::collectOpaqueResults() {
       const Bytes last = global_->read(access.address, access.bytes, access.lanes);
       for (const unsigned lane : lanesOf(access.lanes & ne(last.vague, 0) & ne(last.sources, 0)))
         expectation.opaqueResults[access.address.lane(lane)] = last.sources.lane(lane);
+      for (const unsigned lane : lanesOf(access.lanes & ne(last.tolerance, 0)))
+        if (const auto range = rangeOf(last.data.lane(lane), last.tolerance.lane(lane)))
+          expectation.roundedResults.insert_or_assign(access.address.lane(lane), *range);
     }
   }
 }

@@ -2,7 +2,6 @@
 
 #include "oracle/buffer_descriptor.h"
 #include "support/input_error.h"
-#include "value/floats.h"
 
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
@@ -59,8 +58,8 @@ Fill smallIntegers(unsigned width) {
 } // namespace
 
 uint64_t floatBits(const Knob &knob, double number) {
-  return knob.kind == Knob::Kind::BFloat ? encodeFloat(32, number) >> 16
-                                         : encodeFloat(knob.bits, number);
+  return interpreter::FloatFormat{static_cast<uint8_t>(knob.bits), knob.kind == Knob::Kind::BFloat}
+      .encode(number);
 }
 
 Plan::Plan(const Kernel &searched, const Uses &uses, const Pins &given)

@@ -57,6 +57,9 @@ void Probe::afterStep(Run &run) {
   uint32_t &seen = features[index];
   if (run.expectation.trace.size() != eventsSeen_)
     seen |= followAccesses(run);
+  if (const auto *repeat = std::get_if<Repeat>(&operation);
+      repeat && run.frame->next == repeat->start)
+    seen |= 1U << Repeated;
   // The last workgroup of a grid is looked at afresh.
   if (run.step == run.program.functions[0].steps.data() && run.wave->moment.wave == 0)
     std::ranges::fill(visits_, 0);

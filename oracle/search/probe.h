@@ -10,6 +10,7 @@ namespace addrfuzz::search {
 enum Feature : uint8_t {
   Ran,
   SomeLanesOnly,
+  Repeated,
   SeveralLanes,
   Negative,
   LeftNegative,

@@ -279,8 +279,11 @@ TEST(Interpreter, FloatsAreDefiniteOnlyIfExact) {
   with("?", "fadd float %x, 0x4180000000000000");
   with("?", "fadd reassoc float %x, 1.0");
   with("0", "fsub float %x, 3.0");
-  with("?", "fsub nsz float %x, 3.0");
+  expect("?", {.body = "%y = fsub nsz float 3.0, 3.0; %r = bitcast float %y to i32"});
   with("?", "fdiv float %x, 1.0");
+  with("1", "fdiv float %x, 2.0");
+  with("20", "call float @llvm.exp.f32(float %x)");
+  with("?", "fdiv reassoc float %x, 2.0");
   expect("opaque: address", {.body = "%x = fdiv float 4.0, 2.0; %i = fptosi float %x to i32; %p = "
                                      "getelementptr i8, p1 %in, i32 %i;"
                                      "store i8 0, p1 %p"});
@@ -288,17 +291,35 @@ TEST(Interpreter, FloatsAreDefiniteOnlyIfExact) {
 
 TEST(Interpreter, BranchesThatRoundingDecidesGoBothWays) {
   const std::string fork =
-      "%x = fdiv float 1.0, 3.0; %z = fcmp olt float %x, 0.5; br i1 %z, label %y, label %n;";
+      "%x = fdiv float 1.0, 2.0; %z = fcmp olt float %x, 0.5; br i1 %z, label %y, label %n;";
   const std::string join = "y: br label %j; n: br label %j; j: %r = phi i32 [%a, %y], [%b, %n]";
   expect("5", {.body = fork + join, .a = 5, .b = 5});
   expect("?", {.body = fork + join, .a = 5, .b = 6});
   expect("?", {.body = fork + "y: store i32 1, p1 %mine; br label %n; n:"});
   expect("?", {.body = fork + "y: ret void; n: store i32 1, p1 %mine"});
   expect("opaque: rounding decides", {.body = fork + "y: unreachable; n:"});
-  expect("?", {.body = "%x = fdiv float 1.0, 3.0; %z = fcmp olt float %x, 0.5; br label %l;"
+  expect("?", {.body = "%x = fdiv float 1.0, 2.0; %z = fcmp olt float %x, 0.5; br label %l;"
                        "l: %i = phi i32 [0, %entry], [%n, %m]; br i1 %z, label %e, label %m;"
                        "m: %n = add i32 %i, 1; %k = icmp ult i32 %n, 3; br i1 %k, label %l, label "
                        "%e; e: %r = add i32 %i, 0"});
+}
+
+TEST(Interpreter, RoundedResultsHaveARange) {
+  const auto result = Experiment{.body = R"(
+    %s = alloca float, addrspace(5)
+    %third = fdiv float 1.0, 3.0
+    store float %third, ptr addrspace(5) %s
+    %back = load float, ptr addrspace(5) %s
+    %sum = fadd float %back, 2.0
+    store float %sum, ptr addrspace(1) %out)"}
+                          .run();
+  ASSERT_TRUE(result);
+  const FloatRange range = result->roundedResults.at(Experiment::out);
+  const double low = std::bit_cast<float>(static_cast<uint32_t>(range.lowest));
+  const double high = std::bit_cast<float>(static_cast<uint32_t>(range.highest));
+  EXPECT_LT(low, 7.0 / 3 - 5e-7);
+  EXPECT_GT(high, 7.0 / 3 + 5e-7);
+  EXPECT_LT(high - low, 1e-5);
 }
 
 TEST(Interpreter, OpaqueResultsNameTheirSources) {
