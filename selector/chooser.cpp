@@ -27,7 +27,7 @@ Folds foldsOf(const Operation &operation, const Addressing &addressing) {
   constexpr ModeSet scaled = {Mode::SmemScaled, Mode::GlobalScaled, Mode::FlatScaled,
                               Mode::ScratchScaled};
   const auto counts = [](const Node *node) { return node && !node->is(0) ? 1 : 0; };
-  const int registers = counts(addressing.base) + counts(addressing.vector) +
+  const int registers = counts(addressing.base) + (addressing.vector ? 1 : 0) +
                         counts(addressing.scalar ? addressing.scalar : operation.soffset);
   return {addressing.immediate, registers > 1, scaled.contains(addressing.mode)};
 }

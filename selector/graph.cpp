@@ -212,6 +212,18 @@ const Node *Graph::opaque(const Node *node, uint64_t mayBeSet) {
   return make({Opaque, node->width, {node}, 0, {}, mayBeSet});
 }
 
+const Node *Graph::frozen(const Node *node, unsigned depth) {
+  constexpr unsigned maxDepth = 6;
+  const auto operand = [&](unsigned position) { return frozen(node->in[position], depth + 1); };
+  if (node->kind == Opaque && node->in[0]->kind == Node::Kind::Input)
+    return node;
+  if (depth < maxDepth && node->kind >= Add && node->kind <= Slt)
+    return binary(node->kind, operand(0), operand(1));
+  if (depth < maxDepth && node->kind >= ZExt && node->kind <= Trunc)
+    return node->kind == SExt ? sext(operand(0), node->width) : zext(operand(0), node->width);
+  return node->kind < Add ? node : opaque(node);
+}
+
 const Node *Graph::firstLane(const Node *node) {
   return node->uniform ? node : make({FirstLane, node->width, {node}, 0, {}, node->mayBeSet});
 }

@@ -101,6 +101,8 @@ public:
   const Node *extract(const Node *node, unsigned lowBit, unsigned width);
   const Node *concat(const Node *high, const Node *low);
   const Node *opaque(const Node *node, uint64_t mayBeSet = ~uint64_t{0});
+  /// The same number, where nothing that the IR promised about it may be relied on.
+  const Node *frozen(const Node *node, unsigned depth = 0);
   const Node *firstLane(const Node *node);
 
   const std::deque<Node> &nodes() const { return nodes_; }

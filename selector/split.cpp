@@ -49,12 +49,16 @@ public:
 
   /// If `exact`, rest and constant add up without wrapping.
   Peeled peel(const Node *node, bool exact, unsigned depth = 0) {
-    if (node->isConstant())
-      return {graph_.constant(node->width, 0), node->number};
     if (!hasConstant(node, depth))
       return {node};
+    if (node->isConstant()) {
+      ++taken_;
+      return {graph_.constant(node->width, 0), node->number};
+    }
+    // Constants may cancel. If none was found at all, the node keeps its shape and its promises.
+    const unsigned takenBefore = taken_;
     const Peeled peeled = peelOperation(node, exact, depth + 1);
-    return (peeled.constant & lowBits(node->width)) == 0 ? Peeled{node} : peeled;
+    return taken_ == takenBefore ? Peeled{node} : peeled;
   }
 
 private:
@@ -131,7 +135,7 @@ private:
   Peeled peelExtension(const Node *node, bool exact, unsigned depth) {
     if (node->kind == ZExt) {
       const Peeled narrow = peel(node->in[0], true, depth);
-      if (narrow.constant != 0)
+      if (narrow.rest != node->in[0])
         return {graph_.zext(narrow.rest, node->width), narrow.constant};
     }
     if (exact)
@@ -167,17 +171,22 @@ private:
 
   Chooser &chooser_;
   Graph &graph_;
+  unsigned taken_ = 0; ///< Constants, so far.
 };
 
-/// Only the last steps of an address are known to start inside its object.
-Peeled peelInBounds(const Node *address) {
-  Peeled peeled{address};
-  while (peeled.rest->kind == Add && peeled.rest->promises.inBounds &&
-         peeled.rest->in[1]->isConstant()) {
-    peeled.constant += peeled.rest->in[1]->number;
-    peeled.rest = peeled.rest->in[0];
-  }
-  return peeled;
+/// Takes only constants without which the address is still in its object: those of the last steps,
+/// and earlier ones if they and all later steps go forwards.
+Peeled peelInBounds(Graph &graph, const Node *address, bool forwardsOnly = false) {
+  if (address->kind != Add || !address->promises.inBounds)
+    return {address};
+  const Node *step = address->in[1];
+  const bool forwards = address->promises.noUnsignedWrap;
+  if (!forwards && (forwardsOnly || !step->isConstant()))
+    return {address};
+  const Peeled start = peelInBounds(graph, address->in[0], forwardsOnly || !step->isConstant());
+  if (step->isConstant())
+    return {start.rest, start.constant + step->number};
+  return {graph.add(start.rest, step, address->promises), start.constant};
 }
 
 void collectTerms(Graph &graph, const Node *node, Terms &terms, unsigned depth) {
@@ -225,18 +234,22 @@ std::vector<Split> splitsOf(Chooser &chooser, const Node *address) {
       splits.push_back({peeled.rest, constant, noWrap, inBounds});
       return;
     }
-    if (noWrap)
+    if (noWrap && constant != 0)
       same->rest = peeled.rest;
     same->noWrap = same->noWrap || noWrap;
     same->inBounds = same->inBounds || inBounds;
   };
   Peeler peeler(chooser);
   offer(peeler.peel(address, false), false, false);
-  // Only 32-bit addresses have rules about wrapping.
-  if (const Peeled exact = address->width == 32 ? peeler.peel(address, true) : Peeled{address};
-      exact.constant != 0)
+  // Only 32-bit addresses have rules about wrapping. Where this finds less than the bolder split,
+  // it is the rule of the mode that refuses something.
+  AccessSelection *record = chooser.record();
+  chooser.recordIn(nullptr);
+  const Peeled exact = address->width == 32 ? peeler.peel(address, true) : Peeled{address};
+  chooser.recordIn(record);
+  if (exact.constant != 0)
     offer(exact, true, false);
-  if (const Peeled inside = peelInBounds(address); inside.constant != 0)
+  if (const Peeled inside = peelInBounds(chooser.graph, address); inside.constant != 0)
     offer(inside, false, true);
   offer({address}, true, true);
   return splits;

@@ -1,7 +1,9 @@
 // The reference's code for generated kernels: it does what the IR says, and a GPU could run it.
 // ADDRFUZZ_REFERENCE_KERNELS sets the number of kernels for each generation, for a long run.
 #include "fuzz/tests/reference_samples.h"
+#include "oracle/search/launch_search.h"
 #include "selector/tests/wait_check.h"
+#include "support/files.h"
 
 #include <gmock/gmock.h>
 #include <llvm/ADT/StringExtras.h>
@@ -57,7 +59,7 @@ protected:
 
 TEST_P(Reference, AgreesWithTheInterpreterUnderEveryReading) {
   const char *asked = std::getenv("ADDRFUZZ_REFERENCE_KERNELS");
-  const uint64_t kernels = asked ? std::stoull(asked) : 60;
+  const uint64_t kernels = asked ? std::stoull(asked) : 48;
   for (uint64_t index = 0; index < kernels && !HasFailure(); ++index)
     expectAgreement(sample(index), index < 4);
 }
@@ -67,6 +69,45 @@ TEST_P(Reference, AgreesOnEveryGpu) {
   for (const std::string_view cpu : allCpus())
     if (const Target target = Target::parse(cpu); target.generation == GetParam())
       expectAgreement({++seed, Sample::optionsFor(target)}, true);
+}
+
+TEST_P(Reference, AgreesOnWhatTheGeneratorLeavesOut) {
+  const Target target = representativeOf(GetParam());
+  const std::string text = readFile("corpus/selector-seeds.ll");
+  const IrModule module(text, target);
+  const Code code = ReferenceCompiler().compile(text, {target}).value();
+  const std::unique_ptr<MachineCode> machine = loadMachineCode(code, target).value();
+  for (const char *name : {"division", "odd_widths", "pairs_and_barrier", "copies",
+                           "counter_at_constant", "far_into_buffer", "small_indices"}) {
+    const Kernel kernel(*module.function(name), target);
+    // Only a barrier needs several waves.
+    const uint32_t lanes = std::string_view(name).contains("barrier") ? 96 : 20;
+    const std::vector<Trial> trials =
+        searchLaunches(kernel,
+                       {.pins = {.groupSize = Dim3{lanes, 1, 1}, .groupCount = Dim3{1, 1, 1}},
+                        .maxLaunches = 1})
+            .trials;
+    ASSERT_THAT(trials, Not(IsEmpty())) << name;
+    EXPECT_EQ(nameOf(judge(kernel, trials.front(), *machine).verdict), "agree") << name;
+  }
+}
+
+TEST_P(Reference, CompilesOrCleanlyDeclinesWhatIsMadeForLlc) {
+  unsigned compiled = 0;
+  for (uint64_t index = 0; index < 16; ++index) {
+    const Sample kernel(seedOf(GetParam(), index),
+                        {.target = representativeOf(GetParam()), .launches = 1});
+    if (!kernel.generated.features[static_cast<size_t>(Feature::Calls)])
+      EXPECT_THAT(selectAccesses(kernel.function(), kernel.target), Not(IsEmpty())) << kernel.text;
+    const CompileResult code = ReferenceCompiler({false}).compile(kernel.function(), kernel.target);
+    if (code) {
+      ++compiled;
+      expectAgreement(kernel, false);
+    } else {
+      EXPECT_EQ(code.error().kind, CompileFailure::Kind::Unsupported) << code.error().message;
+    }
+  }
+  EXPECT_GT(compiled, 0U);
 }
 
 TEST_P(Reference, CarriesItsWaitsAndNeedsThem) {

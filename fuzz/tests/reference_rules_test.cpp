@@ -116,6 +116,7 @@ std::vector<Witness> witnessesInGlobalMemory() {
       {"global-scaled-fits", "gfx1250", loadAt(global, "i32 %v", 0, "i32"), 0x40000000},
       {"global-descriptor-base", "gfx700", farAndBack + loadAt({global.type, "%far"}, "i64 %y"),
        1 << 13},
+      {"global-soffset-unsigned", "gfx700", loadAt(global, "i32 %v", int64_t{1} << 32)},
       {"global-aligned", "gfx600", address(global, "i32 %v", 0) + load(global, "i32", 1), 1},
       {"flat-offset-range", "gfx900", loadAt(flat, "i32 %v", 8192, "i8", "inbounds")},
       {"flat-offset-ignored", "gfx1010", loadAt(flat, "i32 %v", 16, "i8", "inbounds")},

@@ -39,11 +39,11 @@ constexpr SelectionRule rules[] = {
      GenerationSet::between(Gfx6, Gfx942),
      {BufferSoffset},
      "the range check may leave soffset out, so no part of the offset may move there",
-     [](const Facts &f, const Limits &) { return eq(f.scalarBits, 0); }},
+     [](const Facts &f, const Limits &) { return eq(f.scalarBits, 0) & staysBelow4GiB(f); }},
     {"buffer-atomic-aligned", allAmdgcn, checked | global,
      "each part of an atomic's address must be aligned by itself",
      [](const Facts &f, const Limits &) {
-       return ~f.isAtomic | (isMultiple(f.immediate, f.bytes) &
+       return ~f.isAtomic | (isMultiple(f.immediate | f.scalarBits, f.bytes) &
                              (isMultiple(f.baseBits, f.bytes) | isMultiple(f.vectorBits, f.bytes)));
      }},
 };

@@ -52,6 +52,11 @@ constexpr SelectionRule rules[] = {
      [](const Facts &f, const Limits &) {
        return f.inBounds | fitsIn(f.baseBits, 48) | fitsIn(f.scalarBits | f.vectorBits, 14);
      }},
+    {"global-soffset-unsigned",
+     {Gfx6, Gfx7},
+     throughBuffer,
+     "soffset is unsigned, and with the immediate it must stay within the descriptor's 4 GiB",
+     [](const Facts &f, const Limits &) { return fitsIn(f.scalarBits, 31); }},
     {"global-aligned",
      {Gfx6},
      throughBuffer,
@@ -75,8 +80,7 @@ bool proposeBuffer(Chooser &chooser, Operation &operation, const Split &split) {
     // No range is checked, so soffset can take what the immediate cannot.
     addressing.immediate = split.constant % (chooser.limits.buffer.max + 1);
     addressing.scalar = graph.constant(64, split.constant - addressing.immediate);
-    return split.constant > chooser.limits.buffer.max && split.constant <= UINT32_MAX &&
-           chooser.accept(operation, addressing);
+    return split.constant > chooser.limits.buffer.max && chooser.accept(operation, addressing);
   };
 
   Addressing addressing = split.in(split.rest->uniform ? GlobalOffset : GlobalAddr64);

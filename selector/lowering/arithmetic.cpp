@@ -187,10 +187,10 @@ Parts Lowering::lowerCast(const llvm::Operator &op, PartsRef source) {
   return partsFrom(image, to);
 }
 
-Parts Lowering::hidden(const llvm::Value *value) {
+Parts Lowering::frozen(const llvm::Value *value) {
   Parts parts = partsOf(value);
   for (const Node *&part : parts)
-    part = graph_.opaque(part);
+    part = graph_.frozen(part);
   return parts;
 }
 
@@ -262,8 +262,8 @@ Parts Lowering::lowerOperator(const llvm::Operator &op) {
         parts.push_back(graph_.select(in[0][0], a, b));
       return parts;
     });
-    // What flags promise of the operand does not hold for the frozen value.
-  case Ir::Freeze: return hidden(op.getOperand(0));
+
+  case Ir::Freeze: return frozen(op.getOperand(0));
   case Ir::ExtractElement:
   case Ir::InsertElement:
   case Ir::ShuffleVector:

@@ -257,10 +257,10 @@ Parts Lowering::lowerCall(const llvm::CallInst &call) {
   const id::ID intrinsic = call.getIntrinsicID();
   if (intrinsic == id::not_intrinsic) {
     const auto *assembly = llvm::dyn_cast<llvm::InlineAsm>(call.getCalledOperand());
-    // Empty assembly whose result is tied to its operand hides a value from the optimiser.
+    // Empty assembly whose result is tied to its operand is a copy.
     if (assembly && assembly->getAsmString().empty() && call.arg_size() == 1 &&
         assembly->getConstraintString().ends_with(",0"))
-      return hidden(call.getArgOperand(0));
+      return frozen(call.getArgOperand(0));
     pairable_ = {};
     refuse(call);
   }

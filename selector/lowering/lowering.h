@@ -95,8 +95,7 @@ private:
   Parts lowerBinary(const llvm::Operator &op, PartsRef left, PartsRef right);
   const Node *lowerComparison(const llvm::Operator &op, PartsRef left, PartsRef right);
   Parts lowerCast(const llvm::Operator &op, PartsRef source);
-  /// The same value, with nothing known about how it was made.
-  Parts hidden(const llvm::Value *value);
+  Parts frozen(const llvm::Value *value);
   Parts lowerRearrangement(const llvm::Operator &op);
 
   // pointers.cpp
