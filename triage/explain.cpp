@@ -126,8 +126,7 @@ private:
 std::vector<Explanation> explain(const Case &testCase, const Compiler &compiler,
                                  const CompileOptions &options,
                                  std::span<const std::string> functions) {
-  if (!options.target.isIn(allAmdgcn))
-    throw InputError("explain does not cover " + options.target.cpu);
+
   const Explainer explainer(testCase, compiler, options);
   std::vector<Explanation> explanations;
   for (const std::string &name : functions) {

@@ -90,7 +90,7 @@ TEST(ExplainCommand, RefusesBadInputInOneLine) {
   for (const std::vector<std::string> &words :
        {std::vector<std::string>{"explain", "no-such-file.ll"},
         {"explain", "-", "--kernel", "other"},
-        {"explain", "-", "--mcpu", "cypress"}}) {
+        {"explain", "-", "--mcpu", "gfx9000"}}) {
     const ProcessResult result = runAddrfuzz(words, store);
     EXPECT_EQ(result.code, 2) << words.back();
     EXPECT_EQ(std::ranges::count(result.errors, '\n'), 1) << result.errors;

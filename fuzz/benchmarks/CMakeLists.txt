@@ -3,3 +3,6 @@ add_executable(addrfuzz_benchmark main.cpp proofs.cpp rates.cpp rediscovery.cpp)
 target_link_libraries(addrfuzz_benchmark PRIVATE addrfuzz_fuzz)
 target_compile_options(addrfuzz_benchmark PRIVATE -O1)
 add_dependencies(addrfuzz_benchmark addrfuzz addrfuzz_reference_fuzzer)
+
+add_executable(reference_benchmark reference_benchmark.cpp)
+target_link_libraries(reference_benchmark PRIVATE addrfuzz_fuzz benchmark::benchmark_main)

@@ -69,7 +69,7 @@ constexpr Form forms[] = {
     {DsPairSt64, Reach::Lds, "ds_read2st64", "v2", "vi"},
     {DsCounter, Reach::Lds, "ds_append", "", "si"},
 };
-static_assert(std::size(forms) == static_cast<size_t>(ThroughOr));
+static_assert(std::size(forms) == static_cast<size_t>(FetchBase), "one for each mode of amdgcn");
 
 /// Every bit is set, so a dword that reads 0 was out of range.
 class Ones final : public Memory, public MemorySource, public Explorer {
@@ -449,11 +449,14 @@ TEST_F(ReferenceProof, NoProofHoldsForLackOfCases) {
 }
 
 TEST_F(ReferenceProof, FailsWithoutARuleThatTheHardwareNeeds) {
-  const std::set<std::string_view> notAboutBehaviour = {"smem-size", "ds-size", "ds-pair-offsets",
-                                                        "ds-pair-st64-offsets", "flat-one-dword"};
+  // These are about what can be encoded, or about how an access is cut into instructions.
+  const std::set<std::string_view> notAboutFolds = {
+      "buffer-aligned",       "smem-size",     "ds-size", "ds-pair-offsets",
+      "ds-pair-st64-offsets", "flat-one-dword"};
   for (const SelectionRule *rule : selectionRules()) {
-    if (notAboutBehaviour.contains(rule->name) || rule->name.ends_with("-range") ||
-        std::ranges::count(splitRules(), rule->name, &SelectionRule::name) != 0)
+    if (notAboutFolds.contains(rule->name) || rule->name.ends_with("-range") ||
+        std::ranges::none_of(forms,
+                             [&](const Form &form) { return rule->modes.contains(form.mode); }))
       continue;
     bool refuted = false;
     for (const Form &form : forms)
