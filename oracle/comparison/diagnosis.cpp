@@ -195,6 +195,11 @@ private:
     Discrepancy found = at(item, event.pc, event.family);
     found.symptom = touch.kind == AccessKind::Load ? "wrong load address" : "wrong store address";
     const Touch *meant = history.originOf(touch, suspects);
+    // A scalar load that stands for no global access is one of the compiler's own.
+    if (meant && event.family == Family::Smem &&
+        (meant->space != Space::Global || history.isCarriedOut(*meant)) &&
+        !history.isExplained(touch))
+      meant = nullptr;
     found.actual = touch.space == Space::Global
                        ? describe(touch.address, meant ? meant->address : touch.address)
                        : fmt::format("{} offset {:#x}", nameOf(touch.space), touch.address);
@@ -273,8 +278,8 @@ private:
       // A reload of a spilled register has no access in the IR to explain it.
       if (!history.isExplained(*load) && meant->space == load->space && !suspected)
         suspected = ofPlacedLoad(item, *load, suspects);
-      if (!suspected && load->space == Space::Global && load->address == meant->address &&
-          !load->hasDataOf(*meant)) {
+      if (!suspected && load->kind == AccessKind::Load && load->space == Space::Global &&
+          load->address == meant->address && !load->hasDataOf(*meant)) {
         suspected = ofAddress(item, *load, suspects);
         suspected->symptom = "wrong loaded value";
         suspected->expected += fmt::format(", which holds {:#x}", meant->data);

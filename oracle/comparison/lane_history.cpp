@@ -95,12 +95,16 @@ bool LaneHistory::isExplained(const Touch &machine) const {
   return readsRuntime || hasPartner(machine, interpreted_);
 }
 
+bool LaneHistory::isCarriedOut(const Touch &interpreted) const {
+  return hasPartner(interpreted, machine_);
+}
+
 const Touch *LaneHistory::originOf(const Touch &machine, std::span<const unsigned> suspects) const {
   return best(machine, interpreted_, [&](const Touch &candidate) {
     return std::tuple(corresponds(machine, candidate),
                       machine.kind == AccessKind::Store && machine.hasDataOf(candidate),
                       std::ranges::count(suspects, expectation_.trace[candidate.event].access) != 0,
-                      !hasPartner(candidate, machine_), candidate.space == machine.space,
+                      !isCarriedOut(candidate), candidate.space == machine.space,
                       closeness(machine, candidate));
   });
 }

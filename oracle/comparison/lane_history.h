@@ -40,6 +40,7 @@ public:
   /// Whether the IR accounts for this access: by address in global memory, and elsewhere, where the
   /// compiler chooses the layout, by data.
   bool isExplained(const Touch &machine) const;
+  bool isCarriedOut(const Touch &interpreted) const;
   /// The IR access that this instruction most likely stands for. `suspects` are preferred.
   const Touch *originOf(const Touch &machine, std::span<const unsigned> suspects = {}) const;
   /// The instruction that most likely stands for this IR access, among those that are not

@@ -74,7 +74,7 @@ public:
           {{"out-of-range", select(ult(voffset_ + immediate_, buffer_.records), u64(unlimited), 0)},
            {"wraps", u64(unlimited)}});
     swizzleRule.note(wave_, bit(wave_.stackIsDynamic));
-    checkComponents(Family::Scratch, place.address);
+    checkComponents(Family::Scratch, place.address, wave_.active());
     return place;
   }
 
@@ -93,15 +93,15 @@ public:
       if (mayHold(swizzled_))
         address = select(swizzled_, buffer_.base + swizzledOffset(), address);
     }
-    if (wave_.run.dispatch.symbolic)
-      address = wave_.canonicalAddress(Space::Global, address, wave_.active() & ne(inRange, 0));
+    const Value reaching = wave_.active() & ne(inRange, 0);
+    address = wave_.canonicalAddress(Space::Global, address, reaching);
     address = addressWidth.choose(wave_, {{"48-bit", address & lowBits(48)}, {"64-bit", address}},
                                   "64-bit");
     if (alignment.appliesTo(wave_))
       address =
           alignment.choose(wave_, {{"rounded", address & -uint64_t{std::min(transfer_.bytes, 4U)}},
                                    {"exact", address}});
-    checkComponents(Family::Buffer, address);
+    checkComponents(Family::Buffer, address, reaching);
     return {.address = address, .active = wave_.active(), .inRange = inRange};
   }
 
@@ -125,18 +125,16 @@ private:
         wave_, {{"outside", swizzle(offset_) + soffset_}, {"inside", swizzle(offset_ + soffset_)}});
   }
 
-  void checkComponents(Family family, const Value &address) const {
+  void checkComponents(Family family, const Value &address, const Value &lanes) const {
     const Value &element = buffer_.elementBytes;
     if (mayHold(swizzled_))
-      swizzleCrossing.forbid(wave_, family,
-                             wave_.active() & swizzled_ &
-                                 ugt((offset_ & (element - 1)) + transfer_.bytes, element),
-                             address);
+      swizzleCrossing.forbid(
+          wave_, family,
+          lanes & swizzled_ & ugt((offset_ & (element - 1)) + transfer_.bytes, element), address);
     if (transfer_.kind == AccessKind::Atomic && !addr64_)
-      atomicComponents.forbid(wave_, family,
-                              wave_.active() & eq(address & 3, 0) &
-                                  ne((voffset_ | soffset_ | immediate_) & 3, 0),
-                              address);
+      atomicComponents.forbid(
+          wave_, family, lanes & eq(address & 3, 0) & ne((voffset_ | soffset_ | immediate_) & 3, 0),
+          address);
   }
 
   /// Never more than the access has, so that readings differ only where the outcome does.

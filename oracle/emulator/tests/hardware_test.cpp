@@ -119,6 +119,8 @@ TEST(Hardware, Buffers) {
        "1048"},
       {"gfx900", buffer(16) + "v_mov_b32 v3, 1\nbuffer_atomic_add v2, v3, s[4:7], 0 offen offset:3",
        "buffer-atomic-components"},
+      {"gfx900",
+       buffer(0) + "v_mov_b32 v0, 1\nbuffer_atomic_add v0, v0, s[4:7], 0 offen offset:3 glc", "0"},
   });
 }
 
