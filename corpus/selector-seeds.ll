@@ -120,3 +120,15 @@ define amdgpu_kernel void @small_indices(ptr addrspace(1) noalias %out, ptr addr
   store i32 %again, ptr addrspace(1) %to
   ret void
 }
+
+define amdgpu_kernel void @descriptor_for_each_lane(ptr addrspace(1) noalias %out, ptr addrspace(8) %even, ptr addrspace(8) %odd) {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %isOdd = trunc i32 %id to i1
+  %rsrc = select i1 %isOdd, ptr addrspace(8) %odd, ptr addrspace(8) %even
+  %fat = addrspacecast ptr addrspace(8) %rsrc to ptr addrspace(7)
+  %own = getelementptr i32, ptr addrspace(7) %fat, i32 %id
+  %old = atomicrmw add ptr addrspace(7) %own, i32 %id monotonic
+  %to = getelementptr i32, ptr addrspace(1) %out, i32 %id
+  store i32 %old, ptr addrspace(1) %to
+  ret void
+}

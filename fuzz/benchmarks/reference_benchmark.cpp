@@ -11,7 +11,7 @@
 namespace addrfuzz {
 namespace {
 
-constexpr unsigned kernelsForEachGeneration = 40;
+constexpr unsigned kernelsForEachGeneration = 120;
 constexpr uint64_t solverSteps = 300'000;
 
 struct Tally {
@@ -118,7 +118,8 @@ void referenceFoldShare(benchmark::State &state) {
   }
 }
 
-BENCHMARK(referenceFoldShare)->Arg(0)->Iterations(1)->Unit(benchmark::kSecond);
+// The argument is the first seed.
+BENCHMARK(referenceFoldShare)->Arg(1000)->Iterations(1)->Unit(benchmark::kSecond);
 
 } // namespace
 } // namespace addrfuzz

@@ -4,6 +4,7 @@
 #include "oracle/search/launch_search.h"
 #include "selector/tests/wait_check.h"
 #include "support/files.h"
+#include "triage/module_parts.h"
 
 #include <gmock/gmock.h>
 #include <llvm/ADT/StringExtras.h>
@@ -71,25 +72,61 @@ TEST_P(Reference, AgreesOnEveryGpu) {
       expectAgreement({++seed, Sample::optionsFor(target)}, true);
 }
 
-TEST_P(Reference, AgreesOnWhatTheGeneratorLeavesOut) {
-  const Target target = representativeOf(GetParam());
-  const std::string text = readFile("corpus/selector-seeds.ll");
+void expectAgreementOnSearchedLaunches(const std::string &text, const Target &target) {
   const IrModule module(text, target);
   const Code code = ReferenceCompiler().compile(text, {target}).value();
   const std::unique_ptr<MachineCode> machine = loadMachineCode(code, target).value();
-  for (const char *name : {"division", "odd_widths", "pairs_and_barrier", "copies",
-                           "counter_at_constant", "far_into_buffer", "small_indices"}) {
+  for (const std::string &name : entryPoints(module.module())) {
     const Kernel kernel(*module.function(name), target);
     // Only a barrier needs several waves.
-    const uint32_t lanes = std::string_view(name).contains("barrier") ? 96 : 20;
+    const Pins pins{.groupSize = Dim3{name.contains("barrier") ? 96U : 20U, 1, 1},
+                    .groupCount = Dim3{1, 1, 1}};
     const std::vector<Trial> trials =
-        searchLaunches(kernel,
-                       {.pins = {.groupSize = Dim3{lanes, 1, 1}, .groupCount = Dim3{1, 1, 1}},
-                        .maxLaunches = 1})
-            .trials;
+        searchLaunches(kernel, {.pins = pins, .maxLaunches = 1}).trials;
     ASSERT_THAT(trials, Not(IsEmpty())) << name;
     EXPECT_EQ(nameOf(judge(kernel, trials.front(), *machine).verdict), "agree") << name;
   }
+}
+
+TEST_P(Reference, AgreesOnWhatTheGeneratorLeavesOut) {
+  expectAgreementOnSearchedLaunches(readFile("corpus/selector-seeds.ll"),
+                                    representativeOf(GetParam()));
+}
+
+TEST_P(Reference, AgreesOnGdsAndOnWideFlatAtomicsInScratch) {
+  using enum Generation;
+  const std::string flatAtomic = R"(
+define amdgpu_kernel void @k(ptr addrspace(1) %out) {
+  %slot = alloca i64, addrspace(5)
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  store i64 -3, ptr addrspace(5) %slot
+  %own = getelementptr i64, ptr addrspace(1) %out, i32 %id
+  %global = addrspacecast ptr addrspace(1) %own to ptr
+  %private = addrspacecast ptr addrspace(5) %slot to ptr
+  %isOdd = trunc i32 %id to i1
+  %either = select i1 %isOdd, ptr %private, ptr %global
+  %old = atomicrmw add ptr %either, i64 7 monotonic
+  %new = load i64, ptr %either
+  %both = mul i64 %old, %new
+  store i64 %both, ptr addrspace(1) %own
+  ret void
+})";
+  const std::string gds = R"(
+@shared = internal addrspace(2) global [64 x i32] poison
+define amdgpu_kernel void @k(ptr addrspace(1) %out) {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %slot = getelementptr [8 x i32], ptr addrspace(2) @shared, i32 1, i32 %id
+  store i32 %id, ptr addrspace(2) %slot
+  %old = atomicrmw add ptr addrspace(2) %slot, i32 7 monotonic
+  %own = getelementptr i32, ptr addrspace(1) %out, i32 %id
+  store i32 %old, ptr addrspace(1) %own
+  ret void
+})";
+  const Target target = representativeOf(GetParam());
+  if (target.generation != Gfx6)
+    expectAgreementOnSearchedLaunches(flatAtomic, target);
+  if (target.isIn({Gfx6, Gfx7, Gfx8, Gfx9, Gfx10_1, Gfx10_3}))
+    expectAgreementOnSearchedLaunches(gds, target);
 }
 
 TEST_P(Reference, CompilesOrCleanlyDeclinesWhatIsMadeForLlc) {
