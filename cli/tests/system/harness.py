@@ -91,6 +91,7 @@ class SystemTest(unittest.TestCase):
 case "$*" in
 --version) exec cat '{version}' ;;
 *-mcpu=help) exec cat '{cpus}' >&2 ;;
+*-global-isel=0) exit ;; # The sample by which `fuzz` sets its limit on CPU time.
 esac
 {body}
 """
