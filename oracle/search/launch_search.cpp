@@ -156,6 +156,20 @@ private:
     return std::nullopt;
   }
 
+  /// Where lanes contend for an atomic its results are not compared. One lane's are.
+  void addLoneLane() {
+    if (result_.trials.empty() || options_.pins.groupSize || options_.pins.groupCount ||
+        std::ranges::count(kernel_.accesses(), AccessKind::Atomic, &Access::kind) == 0)
+      return;
+    Launch lone = result_.trials.front().launch;
+    if (const Signature &signature = kernel_.signature();
+        signature.minGroupSize == 1 && !signature.requiredGroupSize)
+      lone.groupSize = {1, 1, 1};
+    lone.groups = {{0, 0, 0}};
+    if (auto trial = prepareTrial(kernel_, std::move(lone)))
+      result_.trials.push_back(std::move(*trial));
+  }
+
   void finish() {
     std::vector<bool> reached(kernel_.accesses().size());
     size_t seconds = options_.maxLaunches - std::min<size_t>(options_.maxLaunches, firsts_);
@@ -181,6 +195,7 @@ private:
       anyShows |= shows(access);
     if (!anyShows && result_.rejection)
       result_.trials.clear();
+    addLoneLane();
     if (!result_.trials.empty())
       result_.rejection.reset();
     else if (!result_.rejection)

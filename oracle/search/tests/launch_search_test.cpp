@@ -57,6 +57,14 @@ TEST(LaunchSearch, StartsOrdinaryAndGoesToTheEdges) {
   }));
 }
 
+TEST(LaunchSearch, RunsAnAtomicInOneLaneAlone) {
+  const SearchResult result =
+      search("ptr addrspace(1) %in", "%r = atomicrmw xchg ptr addrspace(1) %in, i32 %t monotonic");
+  EXPECT_TRUE(anyLaunch(result, [](const Trial &trial) {
+    return trial.launch.groupSize == Dim3{1, 1, 1} && trial.dispatch.groups.size() == 1;
+  }));
+}
+
 TEST(LaunchSearch, Repeats) {
   const SearchResult first = search(inAndIndex, indexed), second = search(inAndIndex, indexed);
   EXPECT_TRUE(std::ranges::equal(first.trials, second.trials, {}, &Trial::launch, &Trial::launch));
