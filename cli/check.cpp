@@ -168,6 +168,7 @@ public:
     readOptions();
     // A mistake in the last file should not cost the time of all the others.
     std::vector<Case> cases;
+    cases.reserve(files_.size());
     for (const std::string &file : files_)
       cases.push_back(readCase(file));
     Totals totals;
@@ -196,6 +197,10 @@ public:
               .str());
     else if (totals.results > 1 || options_.base)
       fmt::print("{}\n", totals.line());
+    for (const std::shared_ptr<const Llc> &llc : llcs_)
+      if (llc && llc->wasRebuilt())
+        throw InputError(llc->name() +
+                         " was rebuilt during the run, so the results mix two builds");
     return totals.exitCode();
   }
 
@@ -225,9 +230,11 @@ private:
         }))
       throw InputError("--save would overwrite the input " + save_);
 
-    options_.base = shared_.base(limits_);
+    llcs_ = {shared_.base(limits_)};
+    options_.base = llcs_.front();
     if (code_.empty()) {
-      llvm::append_range(options_.compilers, shared_.llcs(limits_));
+      llvm::append_range(llcs_, shared_.llcs(limits_));
+      options_.compilers.assign(llcs_.begin() + 1, llcs_.end());
       return;
     }
     if (shared_.namesLlc() || !options_.flags.empty() || files_.size() > 1)
@@ -263,6 +270,7 @@ private:
   ProcessLimits limits_;
   std::vector<std::string> files_, arguments_, sizes_, groupSize_, groupCount_;
   std::string code_, dynamicLds_, save_;
+  std::vector<std::shared_ptr<const Llc>> llcs_; ///< The base first, or null.
   std::shared_ptr<const SuppliedCode> supplied_;
 };
 

@@ -105,6 +105,7 @@ std::string describe(const KernelResult &result) {
     return text + row("inputs", inputLines(result));
 
   std::vector<std::string> assumed;
+  assumed.reserve(judgement.assumedRules.size());
   for (const HardwareRule *rule : judgement.assumedRules)
     assumed.push_back(fmt::format("{} ({})", rule->name, nameOf(rule->confidence)));
   return text + row("assumed", {llvm::join(assumed, ", ")}) +

@@ -64,17 +64,17 @@ Lines leadingToFault(const Finding &finding, const Llc &llc) {
 
 std::string forbiddenCode(const Finding &finding, const Llc &llc, const Reach &reach) {
   Lines right;
-  if (const Sighting *fixed = reach.firstFixed())
-    for (const Sighting &release : std::span(fixed, &reach.releases.back() + 1))
-      if (release.attempt.verdict == Verdict::Agree)
-        llvm::append_range(right, instructionsIn(release.llc->compile(finding.reduced.ir,
-                                                                      finding.reduced.options(),
-                                                                      Code::Form::Assembly)));
-  if (CompileOptions avoiding = finding.reduced.options();
-      right.empty() && !finding.blame.avoidingFlags.empty()) {
-    llvm::append_range(avoiding.flags, finding.blame.avoidingFlags);
-    right = instructionsIn(llc.compile(finding.reduced.ir, avoiding, Code::Form::Assembly));
-  }
+  const auto addRight = [&](const Llc &compiler, const std::vector<std::string> &flags) {
+    CompileOptions options = finding.reduced.options();
+    llvm::append_range(options.flags, flags);
+    llvm::append_range(
+        right, instructionsIn(compiler.compile(finding.reduced.ir, options, Code::Form::Assembly)));
+  };
+  for (const Sighting &release : reach.releases)
+    if (release.attempt.verdict == Verdict::Agree)
+      addRight(*release.llc, {});
+  if (!reach.firstFixed() && !finding.blame.avoidingFlags.empty())
+    addRight(llc, finding.blame.avoidingFlags);
   llvm::transform(right, right.begin(), withAnyRegisters);
 
   const Lines bad = leadingToFault(finding, llc);

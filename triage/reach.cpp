@@ -65,10 +65,10 @@ const Sighting *Reach::firstFixed() const {
 }
 
 std::vector<Sighting> tryReleases(const Finding &finding,
-                                  std::vector<std::shared_ptr<const Llc>> llcs,
+                                  const std::vector<std::shared_ptr<const Llc>> &llcs,
                                   const Profiles &profiles, unsigned jobs) {
   std::multimap<llvm::VersionTuple, std::shared_ptr<const Llc>> ordered;
-  for (std::shared_ptr<const Llc> &llc : llcs)
+  for (const std::shared_ptr<const Llc> &llc : llcs)
     ordered.emplace(orderOf(llc), llc);
   std::vector<Variant> variants;
   variants.reserve(ordered.size());
@@ -78,10 +78,10 @@ std::vector<Sighting> tryReleases(const Finding &finding,
 }
 
 Reach surveyReach(const Finding &finding, const std::shared_ptr<const Llc> &llc,
-                  std::vector<std::shared_ptr<const Llc>> releases, const Profiles &profiles,
+                  const std::vector<std::shared_ptr<const Llc>> &releases, const Profiles &profiles,
                   unsigned jobs) {
   const CompileOptions own = finding.reduced.options();
-  Reach reach{tryReleases(finding, std::move(releases), profiles, jobs)};
+  Reach reach{tryReleases(finding, releases, profiles, jobs)};
   // Each hang would cost the whole time limit.
   if (finding.result.failure && finding.result.failure->isHang())
     return reach;

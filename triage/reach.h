@@ -26,12 +26,12 @@ struct Reach {
 
 /// One compile each. The IR is rewritten for each release.
 std::vector<Sighting> tryReleases(const Finding &finding,
-                                  std::vector<std::shared_ptr<const Llc>> llcs,
+                                  const std::vector<std::shared_ptr<const Llc>> &llcs,
                                   const Profiles &profiles = {}, unsigned jobs = 1);
 
 /// The releases, and about twenty compiles with the llc that the finding came from.
 Reach surveyReach(const Finding &finding, const std::shared_ptr<const Llc> &llc,
-                  std::vector<std::shared_ptr<const Llc>> releases, const Profiles &profiles = {},
-                  unsigned jobs = 1);
+                  const std::vector<std::shared_ptr<const Llc>> &releases,
+                  const Profiles &profiles = {}, unsigned jobs = 1);
 
 } // namespace addrfuzz
