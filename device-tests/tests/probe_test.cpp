@@ -89,6 +89,17 @@ TEST_P(Probes, CarryTheirWaitsAndNeedThem) {
   }
 }
 
+TEST_P(Probes, AReadAcrossTheEndOfLdsIsAllZeroOnlyOnGfx11) {
+  for (const Assembled &each : probes) {
+    if (each.probe.name != "rule.ds-end-of-allocation")
+      continue;
+    const uint64_t out = launch.objects[0].address + launch.arguments[1][0].bits;
+    for (const auto &[readings, observation] : predictionsOf(each))
+      EXPECT_EQ(observation.memory->load(u64(out), 4, bit(true)).lane(0) == 0,
+                target.generation == Generation::Gfx11);
+  }
+}
+
 TEST_P(Probes, RecoverEveryReadingOfEveryRule) {
   // No instruction of these GPUs can be encoded so as to tell.
   const std::set<std::pair<std::string_view, Generation>> untellable = {

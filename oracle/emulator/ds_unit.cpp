@@ -52,8 +52,11 @@ Action singleAction(const Instruction &instruction, const Transfer &transfer) {
                                data == 2 ? &operands[address + 2] : nullptr};
   return [=, &instruction, offset = instruction.numberOf("offset")](Wave &wave) {
     const Value base = wave.read(instruction.operands[address], 32);
-    moveData(wave, Family::Ds, transfer,
-             {dsPlace(wave, instruction, base, offset, transfer.bytes, false)}, registers);
+    Place place = dsPlace(wave, instruction, base, offset, transfer.bytes, false);
+    // RDNA3 3.3.4.1: a read that is partly out of range gives 0 as a whole.
+    if (wave.isIn({Gfx11}) && transfer.kind == AccessKind::Load && transfer.bytes > 4)
+      place.inRange = select(ult(place.inRange, transfer.bytes), u64(0), place.inRange);
+    moveData(wave, Family::Ds, transfer, {place}, registers);
   };
 }
 
