@@ -1,6 +1,7 @@
 #include "compiler/llc.h"
 #include "fuzz/generator/generator.h"
 #include "fuzz/generator/policy.h"
+#include "fuzz/generator/steering.h"
 #include "fuzz/generator/trial_run.h"
 #include "oracle/case.h"
 #include "oracle/ir_module.h"
@@ -161,6 +162,38 @@ TEST(Generator, VariesTheCompilePlan) {
   }
   EXPECT_EQ(levels, (std::set<std::string>{"", "-O0", "-O1", "-O3"}));
   EXPECT_EQ(pipelines.size(), std::size(policy::pipelines));
+}
+
+TEST(Steering, AvoidsABugButKeepsItsFeatures) {
+  const auto has = [](const FeatureSet &used, Feature feature) {
+    return used[static_cast<size_t>(feature)];
+  };
+  GeneratorOptions options{.target = Target::parse("gfx1100"), .launches = 0};
+  Steering steering;
+  struct Counts {
+    unsigned hits = 0, smem = 0, wide = 0;
+  };
+  // A bug that needs two features together.
+  const auto run = [&](uint64_t firstSeed) {
+    Counts counts;
+    for (uint64_t seed = firstSeed; seed < firstSeed + 1000; ++seed) {
+      const FeatureSet used = generateKernel(seed, options, "k").features;
+      const bool hits = has(used, Feature::Smem) && has(used, Feature::Wide);
+      steering.learn(used, hits ? std::vector<std::string>{"bug"} : std::vector<std::string>{});
+      counts.hits += hits ? 1 : 0;
+      counts.smem += has(used, Feature::Smem) ? 1 : 0;
+      counts.wide += has(used, Feature::Wide) ? 1 : 0;
+    }
+    return counts;
+  };
+  EXPECT_TRUE(steering.avoidances().empty());
+  const Counts before = run(0);
+  options.avoided = steering.avoidances();
+  const Counts after = run(1000);
+  EXPECT_LT(3 * after.hits, before.hits);
+  EXPECT_GT(after.hits, 0U);
+  EXPECT_GT(2 * after.smem, before.smem);
+  EXPECT_GT(2 * after.wide, before.wide);
 }
 
 TEST(TrialRun, PrintsWrongCodeAsACaseThatFailsAgain) {
