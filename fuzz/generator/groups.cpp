@@ -129,7 +129,7 @@ Term chooseTerm(Draft &draft, const Wish &wish, Object &object, int64_t slope) {
   }
   const uint64_t room =
       std::min(object.size / 2, policy::maxFreeSpan) / Term{nullptr, slope}.steepness();
-  if (room > 0 && draft.tries(Feature::FreeIndices))
+  if (room > 0 && (wish.request.isTiny || draft.tries(Feature::FreeIndices)))
     return {&freeIndex(draft, wish.perLane, room), slope};
   return wish.perLane ? Term{&lanePermutation(draft), slope} : Term{};
 }
@@ -233,7 +233,10 @@ std::optional<Group> planGroup(Draft &draft, Wish wish, std::vector<Member> memb
 
   const int64_t slope = chooseSlope(draft, widest, group.unit, needsOwnPlaces(wish.request));
   const uint64_t row = wish.perLane ? Term{nullptr, slope}.steepness() * draft.groupSize : 0;
-  wish.request.minimumBytes = row + widest * group.members.size();
+  // The reference promotes nothing.
+  wish.request.isTiny = wish.request.kind == Kind::Private && draft.isOn(allAmdgcn) &&
+                        !draft.options.referenceOnly && draft.choices.chance(policy::tinyAlloca);
+  wish.request.minimumBytes = (wish.request.isTiny ? widest : row) + widest * group.members.size();
   group.route.object = findObject(draft, wish.request);
   if (!group.route.object)
     return std::nullopt;

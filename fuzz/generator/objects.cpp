@@ -47,6 +47,9 @@ Object &addObject(Draft &draft, Object object) {
 /// From the request's minimum to `room`.
 uint64_t chooseSize(Draft &draft, const ObjectRequest &request, uint64_t room) {
   const uint64_t least = roundUp(request.minimumBytes, 16);
+  if (request.isTiny)
+    return least +
+           draft.choices.magnitude(std::min<uint64_t>(room - least, policy::tinyAllocaBytes), 16);
   if (!draft.tries(Feature::LargeObjects))
     return least + draft.choices.magnitude(std::min(room - least, policy::smallObjectBytes), 16);
   const uint64_t spare = room - least;

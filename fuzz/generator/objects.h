@@ -12,6 +12,7 @@ struct ObjectRequest {
   bool needsPointer = false; ///< Buffer: the descriptor must be a resource pointer.
   bool isStructured = false; ///< Buffer.
   uint64_t minimumBytes = 16;
+  bool isTiny = false; ///< Little more than the minimum.
 };
 
 /// A new object or a fitting one in scope. Null if there is no room left.

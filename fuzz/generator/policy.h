@@ -70,6 +70,8 @@ inline constexpr uint64_t gdsBytes = 16384, frameBytes = 120'000, dynamicStackBy
 inline constexpr uint64_t registerFrameBytes = 400; ///< On R600, a dword in each register.
 inline constexpr unsigned maxObjects = 100, maxAlignmentBits = 12;
 inline constexpr unsigned defaultHighBits = 30;
+/// An alloca this small can be promoted to a vector, which registers then index.
+inline constexpr unsigned tinyAlloca = 15, tinyAllocaBytes = 64;
 inline constexpr unsigned recordBytes[] = {64, 64, 80, 128, 256, 1040, 4096, 8192, 16320};
 
 // Register pressure.
