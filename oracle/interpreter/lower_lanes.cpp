@@ -100,7 +100,7 @@ std::optional<Slots> FunctionLowering::lowerPermutation(const llvm::CallBase &ca
   }
   case amdgcn_ds_bpermute: {
     const Slots lane = compute(And, compute(LShr, in(0), 2), target_.waveSize - 1);
-    const Slots value = readLane(in(1), lane);
+    Slots value = readLane(in(1), lane);
     // From gfx10 on, the halves of a 64-lane wave may not reach each other.
     if (target_.generation < Generation::Gfx10_1 || target_.waveSize == 32)
       return value;

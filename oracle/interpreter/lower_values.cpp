@@ -188,8 +188,9 @@ Slots FunctionLowering::castAddressSpace(const Slots &pointer, unsigned from, un
     return space == Flat || space == Global || space == Constant || space == Constant32;
   };
   const auto isSegment = [](unsigned space) { return space == Lds || space == Private; };
-  if (!(isGlobal(from) && isGlobal(to)) && !(from == Flat && isSegment(to)) &&
-      !(isSegment(from) && to == Flat))
+  const bool exists = (isGlobal(from) && isGlobal(to)) || (from == Flat && isSegment(to)) ||
+                      (isSegment(from) && to == Flat);
+  if (!exists)
     throw Unsupported{"a cast between these address spaces"};
   const Slot result = fresh(layout_.getPointerSizeInBits(to));
   emit(CastPointer{static_cast<AddressSpace>(from), static_cast<AddressSpace>(to), result,

@@ -13,7 +13,7 @@ constexpr uint64_t fillerTags = inEachByte(0x3f) << 24;
 Value tagsOf(const Value &origin, unsigned width) {
   if (origin.is(0))
     return Value::constant(width, 0);
-  const Value placed = select(isPlaced(origin), Value::constant(width, placedTags), 0);
+  Value placed = select(isPlaced(origin), Value::constant(width, placedTags), 0);
   if (width < 32)
     return placed;
   const Value number = zext(origin, width);

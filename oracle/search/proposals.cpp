@@ -128,7 +128,10 @@ uint64_t Proposer::edgeValue(const Draft &draft, const Knob &knob) {
   case 3: return eitherSign(constant());
   case 4: return -constant() + nudge();
   case 5: return constant() + nudge();
-  case 6: return eitherSign(constant() - constant()) / oneOf<uint64_t>({1, 1, 4});
+  case 6: {
+    const uint64_t first = constant();
+    return eitherSign(first - constant()) / oneOf<uint64_t>({1, 1, 4});
+  }
   case 7: return eitherSign(power()) + nudge();
   case 8: return power() - constant() + nudge();
   case 9: return eitherSign(draft.values[freeKnobs_[below(freeKnobs_.size())]]);
