@@ -8,13 +8,10 @@
 #include <llvm/IR/Module.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 
 #include <mutex>
-
-extern "C" void LLVMInitializeAMDGPUTargetInfo();
-extern "C" void LLVMInitializeAMDGPUTarget();
-extern "C" void LLVMInitializeAMDGPUTargetMC();
 
 namespace addrfuzz {
 namespace {

@@ -115,6 +115,10 @@ const Node *Graph::binary(Node::Kind kind, const Node *left, const Node *right, 
     std::swap(left, right);
   if (kind == Add && left->is(0))
     return right;
+  if (left == right && (kind == Sub || kind == Xor))
+    return constant(width, 0);
+  if (kind == Ult && right->isConstant() && left->mayBeSet < right->number)
+    return constant(1, 1);
   if (right->isConstant() && !isComparison(operation)) {
     const uint64_t number = right->number;
     if (kind == And ? (left->mayBeSet & ~number) == 0 : number == (kind == Mul ? 1 : 0))

@@ -140,6 +140,13 @@ private:
     }
     if (exact)
       return {node};
+    // Constants that cancel leave the same narrow number, whatever wraps on the way.
+    const unsigned takenBefore = taken_;
+    if (const Peeled narrow = peel(node->in[0], false, depth);
+        narrow.rest != node->in[0] && (narrow.constant & lowBits(narrow.rest->width)) == 0)
+      return {node->kind == SExt ? graph_.sext(narrow.rest, node->width)
+                                 : graph_.zext(narrow.rest, node->width)};
+    taken_ = takenBefore;
     const bool isSigned = node->kind == SExt || node->promises.noSignedWrap;
     const Node *wide = widened(node->in[0], node->width, isSigned);
     if (!wide && isSigned && node->kind == ZExt)
@@ -251,6 +258,9 @@ std::vector<Split> splitsOf(Chooser &chooser, const Node *address) {
     offer(exact, true, false);
   if (const Peeled inside = peelInBounds(chooser.graph, address); inside.constant != 0)
     offer(inside, false, true);
+  // Deeper constants may spoil one that would have fitted.
+  if (address->kind == Add && address->in[1]->isConstant())
+    offer({address->in[0], address->in[1]->number}, false, false);
   offer({address}, true, true);
   return splits;
 }

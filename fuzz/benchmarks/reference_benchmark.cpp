@@ -12,10 +12,17 @@ namespace addrfuzz {
 namespace {
 
 constexpr unsigned kernelsForEachGeneration = 120;
-constexpr uint64_t solverSteps = 300'000;
+constexpr uint64_t solverSteps = 2'000'000;
 
 struct Tally {
   unsigned folds = 0, made = 0;
+  unsigned undecided = 0; ///< Folds not made, in code that the solver neither proved nor refuted.
+
+  void add(const Tally &other) {
+    folds += other.folds;
+    made += other.made;
+    undecided += other.undecided;
+  }
 };
 
 /// Each unsettled rule under its reading at `position`, or its last.
@@ -28,11 +35,18 @@ Readings readingsAt(size_t position, const Target &target) {
 }
 
 /// Sampling passes many folds that are wrong on rare inputs, so the solver is asked as well.
-bool solverRefutes(const Kernel &kernel, const MachineCode &code, const Launch &example) {
-  return std::ranges::any_of(std::array{0, 1}, [&](size_t position) {
-    return prove(kernel, code, {solverSteps, readingsAt(position, kernel.target()), &example})
-               .outcome == ProofResult::Outcome::Refuted;
-  });
+ProofResult::Outcome askSolver(const Kernel &kernel, const MachineCode &code,
+                               const Launch &example) {
+  using enum ProofResult::Outcome;
+  ProofResult::Outcome all = Proved;
+  for (const size_t position : {1, 0}) {
+    const ProofResult::Outcome one =
+        prove(kernel, code, {solverSteps, readingsAt(position, kernel.target()), &example}).outcome;
+    if (one == Refuted)
+      return one;
+    all = one == Proved ? all : one;
+  }
+  return all;
 }
 
 /// Folds are compared by kind, since the two lay out frames and split large constants differently.
@@ -75,8 +89,7 @@ Tally tallyKernel(const Sample &sample, const Code &code) {
     const std::string text = machine->instructionText(paired[access]->pc);
     const Tally one =
         compare(foldsOf(parseInstruction(text).value(), sample.target).value(), *selection);
-    tally.folds += one.folds;
-    tally.made += one.made;
+    tally.add(one);
     if (one.made == one.folds)
       continue;
     misses += fmt::format("miss: {} | {} | {} {} |", kernel.describeAccess(access), text,
@@ -85,9 +98,14 @@ Tally tallyKernel(const Sample &sample, const Code &code) {
       misses += fmt::format(" {}", refusal.rule->name);
     misses += '\n';
   }
-  if (!misses.empty() && solverRefutes(kernel, *machine, trials.front().launch))
+  if (misses.empty())
+    return tally;
+  const ProofResult::Outcome outcome = askSolver(kernel, *machine, trials.front().launch);
+  if (outcome == ProofResult::Outcome::Refuted)
     return {};
-  if (!misses.empty() && std::getenv("ADDRFUZZ_SHOW_MISSES"))
+  if (outcome == ProofResult::Outcome::Undecided)
+    tally.undecided = tally.folds - tally.made;
+  if (std::getenv("ADDRFUZZ_SHOW_MISSES"))
     fmt::print("{}\n{}{}\n", sample.target.id(), misses, sample.generated.text);
 
   return tally;
@@ -105,15 +123,15 @@ void referenceFoldShare(benchmark::State &state) {
         options.singleAccess = true;
         const Sample sample(seedOf(generation, state.range() + index), options);
         const Isel isel = index % 2 == 0 ? Isel::SelectionDag : Isel::GlobalIsel;
-        if (const CompileResult code = llc.compile(sample.text, {sample.target, isel})) {
-          const Tally tally = tallyKernel(sample, *code);
-          own = {own.folds + tally.folds, own.made + tally.made};
-        }
+        if (const CompileResult code = llc.compile(sample.text, {sample.target, isel}))
+          own.add(tallyKernel(sample, *code));
       }
       state.counters[std::string(nameOf(generation))] = 1.0 * own.made / own.folds;
-      total = {total.folds + own.folds, total.made + own.made};
+      total.add(own);
     }
     state.counters["folds"] = total.folds;
+    state.counters["missed"] = total.folds - total.made;
+    state.counters["undecided"] = total.undecided;
     state.counters["share"] = 1.0 * total.made / total.folds;
   }
 }

@@ -171,7 +171,7 @@ struct Claim {
     const auto [base, scalar, vector, immediate] = parts();
     const bool needsAlignment =
         isScalar() || kind != Kind::Load || (form.reach == Reach::Lds && form.mode != Ds);
-    const Value holds =
+    Value holds =
         eq((base & ~known.baseBits) | (scalar & ~known.scalarBits) | (vector & ~known.vectorBits),
            0) &
         implies(known.signExtended, eq(vector, sext(trunc(vector, 32), 64))) &
