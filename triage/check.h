@@ -19,9 +19,8 @@ struct CheckOptions {
   std::vector<std::string> kernels; ///< If empty, all.
   Pins pins;
   Profiles profiles;
-  /// For each result; 0 leaves the solver out. The default is some tenths of a second's worth,
-  /// since most real kernels spend all of it.
-  uint64_t solverSteps = 1'500'000;
+  /// For each result; 0 leaves the solver out.
+  uint64_t solverSteps = defaultSolverSteps;
   unsigned jobs = 1;
 };
 

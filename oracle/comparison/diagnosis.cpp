@@ -214,7 +214,9 @@ private:
                      : object
                          ? object->name + signedHex(meant->address - object->address)
                          : fmt::format("{} offset {:#x}", nameOf(meant->space), meant->address);
-    if (const auto displacement = object ? history.displacementOf(*object) : std::nullopt)
+    // Where this access alone says where the object lies, it says nothing.
+    if (const auto displacement = object ? history.displacementOf(*object) : std::nullopt;
+        displacement && meant->address + *displacement != touch.address)
       found.expected +=
           fmt::format(" ({} offset {:#x})", nameOf(meant->space), meant->address + *displacement);
     return found;

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 
 namespace addrfuzz::emulator {
 namespace {
@@ -105,16 +106,34 @@ Registers palRegisters(const CodeObject &object) {
   return registers;
 }
 
+/// The first register of the pointer that the code first loads from, if it has not yet written it.
+std::optional<unsigned> firstLoadedPointer(const std::vector<ListedInstruction> &listing) {
+  std::set<unsigned> written;
+  for (const auto &[offset, instruction] : listing) {
+    const std::vector<Operand> &operands = instruction->operands;
+    if (instruction->mnemonic.starts_with("s_load") && operands.size() > 1)
+      return written.contains(operands[1].first) ? std::nullopt : std::optional(operands[1].first);
+    if (!operands.empty() && operands[0].kind == Operand::Kind::Scalar)
+      for (unsigned dword = 0; dword < operands[0].count; ++dword)
+        written.insert(operands[0].first + dword);
+  }
+  return std::nullopt;
+}
+
 /// Without a descriptor only their number is given, which tells them if they are all there or few.
-uint32_t userRegistersByCount(unsigned count, const Signature &signature) {
+/// Some gfx11 GPUs pad that number to fill 16 with the system SGPRs, so there the code has to tell.
+uint32_t userRegistersByCount(unsigned count, const Signature &signature,
+                              std::optional<unsigned> firstLoaded) {
   const auto bitOf = [](UserRegister wanted) { return 1U << static_cast<unsigned>(wanted); };
   using enum UserRegister;
+  constexpr unsigned paddedWithAllGroupIds = 13;
+  const bool isPadded = count >= paddedWithAllGroupIds;
   if (count == 0)
     return 0;
+  if (count == 8 || (isPadded && firstLoaded == 4))
+    return bitOf(DispatchPacket) | bitOf(Queue) | bitOf(Kernarg) | bitOf(DispatchId);
   if (count == 2 && !signature.parameters.empty())
     return bitOf(Kernarg);
-  if (count == 8)
-    return bitOf(DispatchPacket) | bitOf(Queue) | bitOf(Kernarg) | bitOf(DispatchId);
   throw Unmodelled{"a kernel with no descriptor and " + std::to_string(count) + " user SGPRs"};
 }
 
@@ -150,9 +169,10 @@ void readRegisters(Entry &entry, const CodeObject &object, const Signature &sign
   entry.programResources = registers[computeResources2];
   const unsigned count = entry.userRegisterCount(target);
   constexpr uint32_t laterGroupIds = 0x300;
-  if (isShared && count != 8 && (entry.programResources & laterGroupIds) != 0)
+  if (isShared && count < 8 && (entry.programResources & laterGroupIds) != 0)
     throw Unmodelled{"PAL kernels that may differ in their system SGPRs"};
-  entry.userRegisters = userRegistersByCount(count, signature);
+  entry.userRegisters =
+      userRegistersByCount(count, signature, firstLoadedPointer(object.listing(signature.name)));
 }
 
 } // namespace

@@ -13,7 +13,7 @@ namespace {
 using namespace proof;
 using enum ProofResult::Outcome;
 
-constexpr unsigned maxPaths = 64;
+constexpr unsigned maxPaths = 64, refutationShare = 20;
 constexpr uint64_t maxMachineSteps = 20'000;
 /// Each load's term has a case for each earlier store, so terms grow with the square of this.
 constexpr size_t maxAccesses = 256;
@@ -44,6 +44,8 @@ public:
     PathExplorer explorer(solver_, assumption_, expectation_.trace, std::move(samples));
     std::optional<ProofResult> doubt;
     for (unsigned path = 0; path == 0 || explorer.nextPath(); ++path) {
+      if (doubt && solver_.stepsLeft() == 0)
+        break;
       if (path == maxPaths)
         return undecided("the code has too many paths");
       Observation observation;
@@ -257,9 +259,12 @@ ProofResult prove(const Kernel &kernel, const MachineCode &code, const ProofOpti
   if (std::ranges::count(expectation->placed, Space::Global, &PlacedObject::space) != 0)
     return Prover::undecided("the kernel uses a variable in global memory");
 
-  Prover prover(kernel, code, options, launch, *expectation);
+  // Where there can be no proof, only an easy refutation is worth the time.
+  ProofOptions bounded = options;
+  bounded.steps /= scope.obstacle ? refutationShare : 1;
+  Prover prover(kernel, code, bounded, launch, *expectation);
   ProofResult result = proveUnderEachReading(prover, options.profile);
-  return result.outcome == Proved && scope.obstacle ? Prover::undecided(*scope.obstacle) : result;
+  return result.outcome != Refuted && scope.obstacle ? Prover::undecided(*scope.obstacle) : result;
 }
 
 } // namespace addrfuzz

@@ -21,10 +21,16 @@ std::string compile(const std::string &ir, const Target &target) {
   return readFile(output);
 }
 
+Target targetOf(const char *cpu, std::optional<Os> os) {
+  Target target = Target::parse(cpu);
+  target.os = os.value_or(target.os);
+  return target;
+}
+
 } // namespace
 
-CompiledKernel::CompiledKernel(const std::string &ir, const char *cpu)
-    : target_(Target::parse(cpu)), module_(ir, target_), kernel_(*module_.function("k"), target_),
+CompiledKernel::CompiledKernel(const std::string &ir, const char *cpu, std::optional<Os> os)
+    : target_(targetOf(cpu, os)), module_(ir, target_), kernel_(*module_.function("k"), target_),
       assembly_(compile(ir, target_)), trials_(searchLaunches(kernel_).trials) {}
 
 std::string CompiledKernel::edited(const std::string &pattern,

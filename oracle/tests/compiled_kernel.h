@@ -9,7 +9,7 @@ namespace addrfuzz {
 class CompiledKernel {
 public:
   /// `ir` defines @k.
-  CompiledKernel(const std::string &ir, const char *cpu);
+  CompiledKernel(const std::string &ir, const char *cpu, std::optional<Os> os = std::nullopt);
 
   const Kernel &kernel() const { return kernel_; }
   const std::string &assembly() const { return assembly_; }

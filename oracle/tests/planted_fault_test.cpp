@@ -205,6 +205,18 @@ all:
   }
 }
 
+TEST(PlantedFault, IsCaughtUnderEveryOperatingSystem) {
+  const std::string ir = moduleOf(familyKernels[1].parameters, familyKernels[1].body);
+  for (const char *cpu : {"gfx900", "gfx1100"}) {
+    for (const Os os : {Os::AmdPal, Os::Mesa3d, Os::Unknown}) {
+      const CompiledKernel kernel(ir, cpu, os);
+      const Judgement judgement = kernel.judgeOnLaunches(kernel.assembly());
+      EXPECT_EQ(judgement.verdict, Verdict::Agree) << judgement.reason << kernel.assembly();
+      expectCaught(kernel, familyKernels[1], kernel.edited("offset:40", "offset:44"));
+    }
+  }
+}
+
 TEST(Proof, IsWithheldWhereSomethingWasCutOff) {
   const auto outcomeOf = [](std::string_view body, uint64_t steps = defaultSolverSteps) {
     const CompiledKernel kernel(moduleOf("ptr addrspace(1) %in, i32 %i", body), "gfx900");
