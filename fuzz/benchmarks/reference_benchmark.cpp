@@ -137,7 +137,7 @@ void referenceFoldShare(benchmark::State &state) {
 }
 
 // The argument is the first seed.
-BENCHMARK(referenceFoldShare)->Arg(1000)->Iterations(1)->Unit(benchmark::kSecond);
+BENCHMARK(referenceFoldShare)->Arg(2000)->Iterations(1)->Unit(benchmark::kSecond);
 
 } // namespace
 } // namespace addrfuzz
