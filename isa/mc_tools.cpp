@@ -29,7 +29,7 @@ std::string encodingFeatures(const Target &target) {
 } // namespace
 
 McTools::McTools(const Target &target, std::string_view moreFeatures)
-    : triple(target.triple()), backEnd(amdgpuBackEnd(triple)),
+    : triple(llvm::Triple::normalize(target.triple())), backEnd(amdgpuBackEnd(triple)),
       registers(backEnd->createMCRegInfo(triple)),
       syntax(backEnd->createMCAsmInfo(*registers, triple, options)),
       instructions(backEnd->createMCInstrInfo()),
