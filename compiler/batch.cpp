@@ -15,8 +15,10 @@ struct Batch {
   const ModuleMaker &makeModule;
   std::vector<BatchPart> parts;
 
-  /// Gives each kernel that the failure names a part of its own. False if it names none.
+  /// Gives each kernel that the failure names a part of its own, and the others one if they have
+  /// code all the same. False if it names none.
   bool removeNamed(std::vector<size_t> &kernels, CompileFailure failure) {
+    std::optional<Code> rest = std::exchange(failure.rest, {});
     std::vector<CompileFailure> failures = std::exchange(failure.others, {});
     failures.insert(failures.begin(), std::move(failure));
     const size_t before = kernels.size();
@@ -31,12 +33,16 @@ struct Batch {
       std::rotate(kernels.begin(), named + 1, kernels.end());
       kernels.pop_back();
     }
+    if (rest && !kernels.empty() && before - kernels.size() == failures.size())
+      parts.push_back({std::exchange(kernels, {}), *std::move(rest)});
     return kernels.size() < before;
   }
 
   void compile(std::vector<size_t> kernels) {
     while (!kernels.empty()) {
-      CompileResult result = compiler.compile(makeModule(kernels), options);
+      const std::string module = makeModule(kernels);
+      CompileResult result = kernels.size() == 1 ? compiler.compile(module, options)
+                                                 : compiler.compileMany(module, options);
       if (result || kernels.size() == 1 || result.error().lacksTarget()) {
         parts.push_back({std::move(kernels), std::move(result)});
         return;

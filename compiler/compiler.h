@@ -18,6 +18,8 @@ struct CompileFailure {
   std::string log;                    ///< All that it printed.
   std::string function;               ///< Where it failed, if it said so.
   std::vector<CompileFailure> others; ///< In other functions of the same module.
+  std::optional<Code>
+      rest; ///< If it went on to the end: code that is valid for all other functions.
 
   /// Whether no IR at all would compile for this target.
   bool lacksTarget() const { return message.contains("is not a recognized"); }
@@ -38,6 +40,10 @@ public:
   /// False if the choice of selector means nothing to it.
   virtual bool hasSelectors() const { return true; }
   virtual CompileResult compile(std::string_view ir, const CompileOptions &options) const = 0;
+  /// For a module of many kernels: the same, but it goes on after a failure if it can.
+  virtual CompileResult compileMany(std::string_view ir, const CompileOptions &options) const {
+    return compile(ir, options);
+  }
 };
 
 } // namespace addrfuzz

@@ -75,6 +75,20 @@ std::optional<CompileFailure> readErrorLine(StringRef line) {
                         line.str() + "\n", function.str()};
 }
 
+constexpr llvm::StringLiteral fallbackWarning =
+    "warning: Instruction selection used fallback path for ";
+
+/// GlobalISel's complaint, as it would have worded it in aborting.
+CompileFailure readFallback(StringRef remark, StringRef warning) {
+  const std::string function = after(warning, fallbackWarning).str();
+  const StringRef complaint =
+      after(remark, "remark: ").split(": ").second.split(" (in function").first;
+  const std::string message = fmt::format(
+      "{} (in function: {})", complaint.empty() ? "GlobalISel failed" : complaint.str(), function);
+  return {kindOf(message), message.substr(0, maxMessageBytes), "LLVM ERROR: " + message + "\n",
+          function};
+}
+
 std::string fatalMessage(const ProcessResult &run, StringRef log) {
   if (run.end == ProcessResult::End::OutOfTime)
     return "hang: it did not finish within its time limit";
@@ -154,7 +168,8 @@ std::optional<CompileFailure> refusalOf(const ProcessResult &run, StringRef ir) 
 } // namespace
 
 std::optional<CompileFailure> failureOf(const ProcessResult &run, std::string_view ir) {
-  if (std::optional<CompileFailure> refusal = refusalOf(run, ir); refusal || run.succeeded())
+  if (std::optional<CompileFailure> refusal = refusalOf(run, ir);
+      refusal || (run.succeeded() && !run.errors.contains(fallbackWarning)))
     return refusal;
 
   std::vector<CompileFailure> failures;
@@ -166,9 +181,14 @@ std::optional<CompileFailure> failureOf(const ProcessResult &run, std::string_vi
       failures.push_back(std::move(failure));
   };
   std::string rest;
+  StringRef remark;
   for (const StringRef line : llvm::split(run.errors, '\n')) {
-    if (std::optional<CompileFailure> failure =
-            line.contains("error: ") ? readErrorLine(line) : std::nullopt)
+    if (line.contains("remark: "))
+      remark = line;
+    else if (line.contains(fallbackWarning))
+      add(readFallback(std::exchange(remark, ""), line));
+    else if (std::optional<CompileFailure> failure =
+                 line.contains("error: ") ? readErrorLine(line) : std::nullopt)
       add(std::move(*failure));
     else
       rest += line.str() + "\n";

@@ -124,23 +124,40 @@ CompileResult Llc::compile(std::string_view ir, const CompileOptions &options) c
 
 CompileResult Llc::compile(std::string_view ir, const CompileOptions &options,
                            Code::Form form) const {
+  return compileWith(arguments(options), ir, options, form);
+}
+
+CompileResult Llc::compileMany(std::string_view ir, const CompileOptions &options) const {
+  // GlobalISel fails often. If it hands those functions to SelectionDAG and names them, the others
+  // need not be compiled again.
+  std::vector<std::string> flags = arguments(options);
+  if (const auto abort = llvm::find(flags, "-global-isel-abort=1"); abort != flags.end()) {
+    *abort = "-global-isel-abort=2";
+    flags.emplace_back("-pass-remarks-missed=^gisel-");
+  }
+  return compileWith(std::move(flags), ir, options, preferredForm(options.target));
+}
+
+CompileResult Llc::compileWith(std::vector<std::string> flags, std::string_view ir,
+                               const CompileOptions &options, Code::Form form) const {
   if (options.isel == Isel::GlobalIsel && !options.target.isIn(allAmdgcn))
     return std::unexpected(
         CompileFailure{CompileFailure::Kind::Unsupported, "there is no GlobalISel for R600"});
   if (auto failure = lackedPointers(ir, state_->major); failure && options.target.isIn(allAmdgcn))
     return std::unexpected(std::move(*failure));
-  std::vector<std::string> all = arguments(options);
-  all.insert(all.end(),
-             {form == Code::Form::Object ? "-filetype=obj" : "-filetype=asm", "-o", "-"});
+  flags.insert(flags.end(),
+               {form == Code::Form::Object ? "-filetype=obj" : "-filetype=asm", "-o", "-"});
   // Only the encoding says which constant buffer a fetch reads, and how wide a store is.
   if (options.target.isIn(allR600))
-    all.emplace_back("-show-mc-encoding");
-  ProcessResult result = run(all, ir);
+    flags.emplace_back("-show-mc-encoding");
+  ProcessResult result = run(flags, ir);
   if (std::optional<CompileFailure> failure = failureOf(result, ir)) {
     // A half-written executable or library fails in any way at all.
     if (wasRebuilt())
       return std::unexpected(
           CompileFailure{CompileFailure::Kind::Unsupported, "it was rebuilt during the run"});
+    if (result.succeeded() && !failure->function.empty())
+      failure->rest = Code{form, std::move(result.output)};
     return std::unexpected(std::move(*failure));
   }
   return Code{form, std::move(result.output)};

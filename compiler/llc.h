@@ -20,6 +20,7 @@ public:
   /// Gives the form that `preferredForm` names. A GPU that this llc lacks is `Unsupported`.
   CompileResult compile(std::string_view ir, const CompileOptions &options) const override;
   CompileResult compile(std::string_view ir, const CompileOptions &options, Code::Form form) const;
+  CompileResult compileMany(std::string_view ir, const CompileOptions &options) const override;
 
   /// For example "22.1.8".
   const std::string &version() const;
@@ -35,6 +36,9 @@ public:
   ProcessResult run(const std::vector<std::string> &arguments, std::string_view input) const;
 
 private:
+  CompileResult compileWith(std::vector<std::string> flags, std::string_view ir,
+                            const CompileOptions &options, Code::Form form) const;
+
   struct State;
   std::unique_ptr<State> state_;
 };

@@ -195,6 +195,30 @@ TEST(Batch, OtherFailuresAreFoundBySplitting) {
   EXPECT_EQ(LetterCompiler().failuresIn("PQ......"), std::multiset<std::string>{"PaQb"});
 }
 
+TEST(Batch, WhatGlobalIselCannotSelectFailsAsItWouldAloneAndTheRestHasCode) {
+  const std::vector<std::string> names = {"k", "bad"};
+  const std::string kernels[] = {emptyKernel, R"(
+define amdgpu_kernel void @bad(ptr addrspace(1) %out, ptr addrspace(8) %rsrc, i48 %m) {
+  %r = call ptr addrspace(8) @llvm.ptrmask.p8.i48(ptr addrspace(8) %rsrc, i48 %m)
+  store ptr addrspace(8) %r, ptr addrspace(1) %out
+  ret void
+})"};
+  const CompileOptions options{gfx900.target, Isel::GlobalIsel};
+  unsigned runs = 0;
+  const std::vector<BatchPart> parts =
+      compileBatch(realLlc(), options, names, [&](std::span<const size_t>) {
+        ++runs;
+        return kernels[0] + kernels[1];
+      });
+  EXPECT_EQ(runs, 1U);
+  ASSERT_EQ(parts.size(), 2U);
+  EXPECT_EQ(parts[0].kernels, std::vector<size_t>{1});
+  EXPECT_EQ(parts[0].result.error().message,
+            realLlc().compile(kernels[1], options).error().message);
+  EXPECT_EQ(parts[1].kernels, std::vector<size_t>{0});
+  EXPECT_TRUE(parts[1].result.value().bytes.starts_with("\177ELF"));
+}
+
 TEST(Dialect, EveryInstalledReleaseReadsWhatIsPrintedForIt) {
   const std::string modern = R"(
 define amdgpu_kernel void @k(ptr addrspace(1) captures(none) %p, i32 range(i32 0, 9) %n) memory(readwrite) {
