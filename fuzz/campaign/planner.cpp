@@ -89,8 +89,9 @@ void Planner::learn(const Batch &batch, std::span<const Outcome> outcomes) {
       yield.changed += outcomes[index].changed ? 1 : 0;
     };
     if (!options_.noSteering)
-      steering_[{batch.llc.get(), batch.compile.isel}].learn(batch.kernels[index].features,
-                                                             outcomes[index].findings);
+      steering_[{batch.llc.get(), batch.compile.isel}].learn(
+          batch.kernels[index].features, outcomes[index].findings,
+          outcomes[index].verdict == Verdict::Crash);
     count(overall_);
     count(bySetting_[batch.setting]);
     for (size_t feature = 0; feature < featureCount; ++feature)

@@ -84,6 +84,8 @@ inline constexpr unsigned steeringMemory = 4096; ///< Kernels.
 inline constexpr unsigned hitsBeforeSteering = 3, shareOfHits = 85, byChance = 3;
 /// Features are avoided this many times as often as they lead to their bug, up to the limit.
 inline constexpr unsigned steeringGain = 6, maxAvoidance = 90;
+/// A crash also costs the compile of the kernels beside it.
+inline constexpr unsigned crashSteeringGain = 30;
 
 // Modules.
 inline constexpr unsigned otherMode = 35; ///< Wave64 or flat scratch, where it is not the default.

@@ -8,8 +8,8 @@
 
 namespace addrfuzz {
 
-void Steering::learn(const FeatureSet &used, std::span<const std::string> findings) {
-  recent_.push_back({used, {findings.begin(), findings.end()}});
+void Steering::learn(const FeatureSet &used, std::span<const std::string> findings, bool crashed) {
+  recent_.push_back({used, {findings.begin(), findings.end()}, crashed});
   for (size_t feature = 0; feature < featureCount; ++feature)
     uses_[feature] += used[feature] ? 1 : 0;
   if (recent_.size() <= policy::steeringMemory)
@@ -20,10 +20,10 @@ void Steering::learn(const FeatureSet &used, std::span<const std::string> findin
 }
 
 std::vector<Avoidance> Steering::avoidances() const {
-  std::map<std::string_view, std::vector<const FeatureSet *>> hitsByFinding;
+  std::map<std::string_view, std::vector<const Kernel *>> hitsByFinding;
   for (const Kernel &kernel : recent_)
     for (const std::string &finding : kernel.findings)
-      hitsByFinding[finding].push_back(&kernel.used);
+      hitsByFinding[finding].push_back(&kernel);
 
   std::vector<Avoidance> avoidances;
   for (const auto &[finding, hits] : hitsByFinding) {
@@ -32,7 +32,7 @@ std::vector<Avoidance> Steering::avoidances() const {
     for (size_t feature = 0; feature < featureCount && hits.size() >= policy::hitsBeforeSteering;
          ++feature) {
       const size_t with =
-          std::ranges::count_if(hits, [&](const FeatureSet *used) { return used->test(feature); });
+          std::ranges::count_if(hits, [&](const Kernel *hit) { return hit->used[feature]; });
       blamed[feature] =
           100 * with >= policy::shareOfHits * hits.size() &&
           100 * std::pow(1.0 * uses_[feature] / recent_.size(), with) < policy::byChance;
@@ -42,7 +42,8 @@ std::vector<Avoidance> Steering::avoidances() const {
     // Where few such kernels hit the bug, avoiding them all would cost more than it saves.
     const size_t suspects = std::ranges::count_if(
         recent_, [&](const Kernel &kernel) { return (kernel.used & blamed) == blamed; });
-    const size_t chance = 100 * policy::steeringGain * hits.size() / std::max<size_t>(suspects, 1);
+    const unsigned gain = hits.front()->crashed ? policy::crashSteeringGain : policy::steeringGain;
+    const size_t chance = 100 * gain * hits.size() / std::max<size_t>(suspects, 1);
     avoidances.push_back(
         {blamed, static_cast<unsigned>(std::min<size_t>(chance, policy::maxAvoidance))});
   }

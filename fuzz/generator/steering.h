@@ -13,7 +13,7 @@ namespace addrfuzz {
 class Steering {
 public:
   /// `findings` name what the kernel hit, and are mostly none.
-  void learn(const FeatureSet &used, std::span<const std::string> findings);
+  void learn(const FeatureSet &used, std::span<const std::string> findings, bool crashed = false);
   /// For GeneratorOptions::avoided.
   std::vector<Avoidance> avoidances() const;
 
@@ -21,6 +21,7 @@ private:
   struct Kernel {
     FeatureSet used;
     std::vector<std::string> findings;
+    bool crashed;
   };
 
   /// Only these count, so a bug that has been fixed is soon forgotten.
