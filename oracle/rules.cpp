@@ -183,7 +183,8 @@ Rows bufferRangeRules() {
   return {
       {"buffer-range-check",
        allAmdgcn,
-       "Offsets are unsigned in the range check. Each dword out of range reads 0 and is not "
+       "Offsets are unsigned, and soffset is added with no wrap at 2^32. Each dword out of range "
+       "reads 0 and is not "
        "stored.",
        "Vega 8.1.5, RDNA3 and CDNA5 9.4.1",
        Manual,

@@ -157,7 +157,9 @@ private:
             ? upTo(offset, buffer_.records)
             : soffsetChecked.choose(wave_, {{"ignored", upTo(offset, buffer_.records)},
                                             {"counted", upTo(offset + soffset_, buffer_.records)}});
-    rangeCheck.note(wave_, eq(inRange, 0) & ult((offset + soffset_) & UINT32_MAX, buffer_.records));
+    const Value sum = offset + soffset_;
+    rangeCheck.note(wave_, (eq(inRange, 0) | ugt(sum, UINT32_MAX)) &
+                               ult(sum & UINT32_MAX, buffer_.records));
     return inRange;
   }
 

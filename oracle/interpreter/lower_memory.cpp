@@ -4,10 +4,33 @@
 #include "oracle/r600/constant_buffers.h"
 
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/IR/ConstantRange.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 
 namespace addrfuzz::interpreter {
 namespace {
+
+uint8_t excludedSpacesOf(const llvm::Instruction *instruction) {
+  const llvm::MDNode *ranges =
+      instruction ? instruction->getMetadata(llvm::LLVMContext::MD_noalias_addrspace) : nullptr;
+  uint8_t excluded = 0;
+  for (unsigned at = 0; ranges && at + 1 < ranges->getNumOperands(); at += 2) {
+    const auto bound = [&](unsigned index) {
+      return llvm::mdconst::extract<llvm::ConstantInt>(ranges->getOperand(index))->getValue();
+    };
+    const llvm::ConstantRange range(bound(at), bound(at + 1));
+    const auto names = [&](unsigned addressSpace) {
+      return range.contains(llvm::APInt(range.getBitWidth(), addressSpace));
+    };
+    // Constant memory is global memory by another name.
+    for (const auto &[space, isExcluded] :
+         {std::pair(Space::Global, names(Global) && names(Constant)),
+          {Space::Lds, names(Lds)},
+          {Space::Private, names(Private)}})
+      excluded |= (isExcluded ? 1 : 0) << static_cast<unsigned>(space);
+  }
+  return excluded;
+}
 
 namespace intrinsic = llvm::Intrinsic;
 
@@ -111,8 +134,7 @@ Place FunctionLowering::placeAt(const Slots &pointer, unsigned addressSpace, uin
               .invariant =
                   addressSpace == Constant || addressSpace == Constant32 ||
                   (instruction && instruction->hasMetadata(llvm::LLVMContext::MD_invariant_load)),
-              .notPrivate = addressSpace == Flat && instruction &&
-                            instruction->hasMetadata(llvm::LLVMContext::MD_noalias_addrspace),
+              .excludedSpaces = excludedSpacesOf(instruction),
               .align = static_cast<uint32_t>(std::min<uint64_t>(align, 1U << 31)),
               .access = addAccess(kind, familyOf(addressSpace)),
               .pointer = pointer[0]};

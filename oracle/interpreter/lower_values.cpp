@@ -190,6 +190,10 @@ Slots FunctionLowering::castAddressSpace(const Slots &pointer, unsigned from, un
   const auto isSegment = [](unsigned space) { return space == Lds || space == Private; };
   const bool exists = (isGlobal(from) && isGlobal(to)) || (from == Flat && isSegment(to)) ||
                       (isSegment(from) && to == Flat);
+  // No object is in two of these spaces. Inferring address spaces leaves such casts on unused
+  // paths.
+  if (!exists && (isGlobal(from) || isSegment(from)) && (isGlobal(to) || isSegment(to)))
+    return undefined(llvm::PointerType::get(source_.getContext(), to), true);
   if (!exists)
     throw Unsupported{"a cast between these address spaces"};
   const Slot result = fresh(layout_.getPointerSizeInBits(to));

@@ -150,7 +150,8 @@ struct Place {
   AddressSpace addressSpace = Global;
   Buffer buffer = Buffer::None;
   bool invariant = false; ///< Nothing may write what it reads.
-  bool mustBeInRange = false, notPrivate = false;
+  bool mustBeInRange = false;
+  uint8_t excludedSpaces = 0; ///< A bit for each Space that its metadata says it does not reach.
   uint32_t align = 1;
   unsigned access = 0;
   Slot pointer; ///< For a buffer, the offset.

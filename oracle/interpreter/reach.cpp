@@ -155,8 +155,9 @@ void Reach::arrive(Object &object, const Value &pointer, const Value &lanes, boo
   if (object.space == Space::Private) {
     run_.forbid(lanes & ~(object.live & bit(object.wave == run_.wave->moment.wave)),
                 "its alloca is not alive");
-    run_.forbid(lanes & bit(place_.notPrivate), "it reaches private memory against its metadata");
   }
+  if ((place_.excludedSpaces >> static_cast<unsigned>(object.space) & 1) != 0)
+    run_.forbid(lanes, "it reaches an address space against its metadata");
   if (kind_ != AccessKind::Load)
     object.written = either(object.written, run_.inAnyLane(lanes));
   if (place_.invariant)

@@ -31,6 +31,22 @@ void expect(const std::string &outcome, Experiment experiment) {
 
 constexpr uint32_t minusOne = UINT32_MAX, lowest = 1U << 31;
 
+TEST(Interpreter, MetadataExcludesOnlyTheAddressSpacesThatItNames) {
+  const auto outcome = [](const char *ranges) {
+    return Experiment{.body = R"(
+  %slot = alloca i32, addrspace(5)
+  %flat = addrspacecast ptr addrspace(5) %slot to ptr
+  %unused = addrspacecast ptr addrspace(5) %slot to ptr addrspace(3)
+  store i32 7, ptr %flat, !noalias.addrspace !7
+  %v = load i32, ptr addrspace(5) %slot
+  store i32 %v, ptr addrspace(1) %mine)",
+                      .declarations = std::string("!7 = ") + ranges}
+        .outcome();
+  };
+  EXPECT_EQ(outcome("!{i32 1, i32 5, i32 6, i32 10}"), "7");
+  EXPECT_TRUE(outcome("!{i32 5, i32 6}").contains("against its metadata"));
+}
+
 TEST(Interpreter, FlagsGivePoison) {
   struct Row {
     const char *operation;
