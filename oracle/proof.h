@@ -5,7 +5,7 @@
 
 namespace addrfuzz {
 
-inline constexpr uint64_t defaultSolverSteps = 20'000'000;
+inline constexpr uint64_t defaultSolverSteps = 12'000'000;
 
 struct ProofResult {
   enum class Outcome : uint8_t {

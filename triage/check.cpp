@@ -352,9 +352,16 @@ std::vector<KernelResult> check(const Case &testCase, const CheckOptions &option
     builds[build].results.resize(selection.judged.size());
   });
 
+  // Many results share the solver's time, so that a large file is not a hundred times slower for
+  // it.
+  constexpr size_t resultsWithFullBudget = 12, smallestShare = 10;
+  CheckOptions rationed = options;
+  rationed.solverSteps /= std::clamp<size_t>(
+      builds.size() * selection.judged.size() / resultsWithFullBudget, 1, smallestShare);
+
   const size_t shares = std::clamp<size_t>(options.jobs, 1, selection.judged.size());
   forEachInParallel(targets.size() * shares, options.jobs, [&](size_t task) {
-    Bench bench(testCase, options, targets[task / shares]);
+    Bench bench(testCase, rationed, targets[task / shares]);
     for (size_t slot = task % shares; slot < selection.judged.size(); slot += shares) {
       const size_t position = selection.judged[slot];
       try {

@@ -13,7 +13,8 @@ namespace {
 using namespace proof;
 using enum ProofResult::Outcome;
 
-constexpr unsigned maxPaths = 64, refutationShare = 20;
+constexpr unsigned maxPaths = 64;
+constexpr size_t refutationShare = 10, accessesPerShare = 9, maxShares = 4;
 constexpr uint64_t maxMachineSteps = 20'000;
 /// Each load's term has a case for each earlier store, so terms grow with the square of this.
 constexpr size_t maxAccesses = 256;
@@ -56,10 +57,11 @@ public:
                                  .dynamicStackBytes = stackGrantFor(expectation_.dynamicStackBytes),
                                  .explorer = &explorer});
       } catch (const Loop &) {
-        return undecided("the code has a loop");
+        return refuteBySuspicion(explorer).value_or(undecided("the code has a loop"));
       }
       if (observation.unmodelled)
-        return undecided("not modelled: " + *observation.unmodelled);
+        return refuteBySuspicion(explorer).value_or(
+            undecided("not modelled: " + *observation.unmodelled));
       for (const RuleUse &use : observation.ruleUses)
         if (!use.rule->hasDefault && !options_.profile.contains(use.rule->name) &&
             std::ranges::count(openRules, use.rule) == 0)
@@ -158,10 +160,16 @@ private:
     return ways;
   }
 
-  std::optional<ProofResult> checkPath(PathExplorer &explorer, const Observation &observation) {
+  std::optional<ProofResult> refuteBySuspicion(const PathExplorer &explorer) {
     for (const Value &suspicion : explorer.suspicions())
       if (auto refuted = refute(explorer, suspicion))
         return refuted;
+    return std::nullopt;
+  }
+
+  std::optional<ProofResult> checkPath(PathExplorer &explorer, const Observation &observation) {
+    if (auto refuted = refuteBySuspicion(explorer))
+      return refuted;
     std::optional<ProofResult> doubt;
     for (const Value &failure : waysToFail(explorer, observation)) {
       const Answer answer = explorer.canHold(failure);
@@ -259,9 +267,11 @@ ProofResult prove(const Kernel &kernel, const MachineCode &code, const ProofOpti
   if (std::ranges::count(expectation->placed, Space::Global, &PlacedObject::space) != 0)
     return Prover::undecided("the kernel uses a variable in global memory");
 
-  // Where there can be no proof, only an easy refutation is worth the time.
+  // Where a proof is impossible or unlikely, only an easy refutation is worth the time.
   ProofOptions bounded = options;
-  bounded.steps /= scope.obstacle ? refutationShare : 1;
+  bounded.steps /=
+      scope.obstacle ? refutationShare
+                     : std::min<size_t>(1 + kernel.accesses().size() / accessesPerShare, maxShares);
   Prover prover(kernel, code, bounded, launch, *expectation);
   ProofResult result = proveUnderEachReading(prover, options.profile);
   return result.outcome != Refuted && scope.obstacle ? Prover::undecided(*scope.obstacle) : result;
