@@ -16,7 +16,7 @@ public:
   unsigned majorVersion() const override;
   CompileResult compile(std::string_view ir, const CompileOptions &options) const override;
 
-    /// For a module that is parsed already.
+  /// For a module that is parsed already.
   CompileResult compile(const llvm::Module &module, const Target &target) const;
   /// For a kernel that is parsed already. Fills `accesses`, if given, with what was chosen.
   CompileResult compile(const llvm::Function &kernel, const Target &target,
