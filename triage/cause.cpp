@@ -48,9 +48,10 @@ bool isDynamicAlloca(const Instruction &instruction) {
   return alloca && !alloca->isStaticAlloca();
 }
 
-bool isScalarBufferLoad(const Instruction &instruction) {
+template <llvm::Intrinsic::ID id>
+bool callsIntrinsic(const Instruction &instruction) {
   const auto *call = dyn_cast<llvm::IntrinsicInst>(&instruction);
-  return call && call->getIntrinsicID() == llvm::Intrinsic::amdgcn_s_buffer_load;
+  return call && call->getIntrinsicID() == id;
 }
 
 /// A narrow index is sign-extended, whether the IR spells that out or not.
@@ -71,11 +72,14 @@ bool isXorWithConstant(const Instruction &instruction) {
 }
 
 constexpr Construct dynamicAlloca{"a dynamic alloca", isDynamicAlloca},
-    scalarBufferLoad{"s.buffer.load", isScalarBufferLoad},
+    scalarBufferLoad{"s.buffer.load", callsIntrinsic<llvm::Intrinsic::amdgcn_s_buffer_load>},
+    loadIntoLds{"global.load.lds", callsIntrinsic<llvm::Intrinsic::amdgcn_global_load_lds>},
     narrowConstantPointer{"a 32-bit constant pointer", usesSpace<6>};
 
 /// The less likely one is to outlast a reduction by chance, the earlier it comes.
 constexpr Construct constructs[] = {
+    loadIntoLds,
+
     {"cmpxchg", isOneOf<Instruction::AtomicCmpXchg>},
     {"atomicrmw", isOneOf<Instruction::AtomicRMW>},
     {"an aggregate", [](const Instruction &one) { return accessedType(one)->isAggregateType(); }},
@@ -173,7 +177,9 @@ void nameCause(Finding &finding, const Suspect &suspect, const Llc &llc) {
     const Blame &blame = finding.blame;
     const bool hasPass = blame.pass != selectionOrLater;
     finding.family = wrong.family;
-    if (wrong.rule && !blame.isIrPass) {
+    // A misplaced load into LDS may first show at a later access, which names no rule.
+    const bool isRuleByChance = hasPass && !withFirst({&loadIntoLds, 1}, module).empty();
+    if (wrong.rule && !blame.isIrPass && !isRuleByChance) {
       const std::string detail = withFirst(ownLowerings, module);
       finding.cause =
           fmt::format("rule {}{}{}", wrong.rule->name, hasPass ? ", in " + blame.pass : "", detail);
