@@ -48,13 +48,8 @@ bool isDynamicAlloca(const Instruction &instruction) {
   return alloca && !alloca->isStaticAlloca();
 }
 
-<<<<<<< Updated upstream
 template <llvm::Intrinsic::ID id>
 bool callsIntrinsic(const Instruction &instruction) {
-=======
-template <llvm::Intrinsic::ID id>
-bool callsIntrinsic(const Instruction &instruction) {
->>>>>>> Stashed changes
   const auto *call = dyn_cast<llvm::IntrinsicInst>(&instruction);
   return call && call->getIntrinsicID() == id;
 }
@@ -78,21 +73,12 @@ bool isXorWithConstant(const Instruction &instruction) {
 
 constexpr Construct dynamicAlloca{"a dynamic alloca", isDynamicAlloca},
     scalarBufferLoad{"s.buffer.load", callsIntrinsic<llvm::Intrinsic::amdgcn_s_buffer_load>},
-<<<<<<< Updated upstream
     loadIntoLds{"global.load.lds", callsIntrinsic<llvm::Intrinsic::amdgcn_global_load_lds>},
-=======
-    loadIntoLds{"global.load.lds", callsIntrinsic<llvm::Intrinsic::amdgcn_global_load_lds>},
->>>>>>> Stashed changes
     narrowConstantPointer{"a 32-bit constant pointer", usesSpace<6>};
 
 /// The less likely one is to outlast a reduction by chance, the earlier it comes.
 constexpr Construct constructs[] = {
-<<<<<<< Updated upstream
     loadIntoLds,
-=======
-    loadIntoLds,
->>>>>>> Stashed changes
-
     {"cmpxchg", isOneOf<Instruction::AtomicCmpXchg>},
     {"atomicrmw", isOneOf<Instruction::AtomicRMW>},
     {"an aggregate", [](const Instruction &one) { return accessedType(one)->isAggregateType(); }},
@@ -190,11 +176,7 @@ void nameCause(Finding &finding, const Suspect &suspect, const Llc &llc) {
     const Blame &blame = finding.blame;
     const bool hasPass = blame.pass != selectionOrLater;
     finding.family = wrong.family;
-<<<<<<< Updated upstream
     // A misplaced load into LDS may first show at a later access, which names no rule.
-=======
-    // A misplaced load into LDS may first show at a later access, which names no rule.
->>>>>>> Stashed changes
     const bool isRuleByChance = hasPass && !withFirst({&loadIntoLds, 1}, module).empty();
     if (wrong.rule && !blame.isIrPass && !isRuleByChance) {
       const std::string detail = withFirst(ownLowerings, module);
