@@ -2,6 +2,7 @@
 #include "compiler/llc.h"
 
 #include "compiler/diagnostics.h"
+#include "compiler/warm_program.h"
 #include "isa/r600.h"
 #include "support/input_error.h"
 
@@ -45,7 +46,7 @@ std::optional<CompileFailure> lackedPointers(std::string_view ir, unsigned major
 struct Llc::State {
   std::string name, path, version, stamp, identity;
   unsigned major = 0;
-  ProcessLimits limits;
+  std::optional<WarmProgram> program;
   std::mutex mutex;
   std::map<std::string, std::string> cpuHelp; ///< By architecture.
 };
@@ -53,7 +54,7 @@ struct Llc::State {
 Llc::Llc(std::string path, ProcessLimits limits) : state_(std::make_unique<State>()) {
   State &state = *state_;
   state.name = std::move(path);
-  state.limits = limits;
+
   if (limits.cpuSeconds == 0)
     throw InputError("llc needs a time limit of at least one second");
   const auto found =
@@ -63,11 +64,17 @@ Llc::Llc(std::string path, ProcessLimits limits) : state_(std::make_unique<State
   state.path = *found;
   state.stamp = stampOf(state.path);
 
-  ProcessResult probe = run({"--version"}, "");
+  const auto probeWith = [&](const ProcessLimits &tried) {
+    // Symbolising a stack takes far longer than the compile. Exported names are still printed.
+    return state.program
+        .emplace(state.path, tried, std::vector<std::string>{"LLVM_DISABLE_SYMBOLIZATION=1"})
+        .run({"--version"}, "");
+  };
+  ProcessResult probe = probeWith(limits);
   if (probe.errors.contains("Sanitizer")) {
     // A sanitizer reserves terabytes at start-up.
-    state.limits.memoryBytes = UINT64_MAX;
-    probe = run({"--version"}, "");
+    limits.memoryBytes = UINT64_MAX;
+    probe = probeWith(limits);
   }
   llvm::SmallVector<StringRef> groups;
   if (!llvm::Regex("LLVM version (([0-9]+)[^ \n]*)").match(probe.output, &groups) ||
@@ -112,10 +119,7 @@ std::vector<std::string> Llc::arguments(const CompileOptions &options) {
 }
 
 ProcessResult Llc::run(const std::vector<std::string> &arguments, std::string_view input) const {
-  std::vector<std::string> command = {state_->path};
-  llvm::append_range(command, arguments);
-  // Symbolising a stack takes far longer than the compile. Exported names are still printed.
-  return runProcess(command, input, state_->limits, {"LLVM_DISABLE_SYMBOLIZATION=1"});
+  return state_->program->run(arguments, input);
 }
 
 CompileResult Llc::compile(std::string_view ir, const CompileOptions &options) const {
