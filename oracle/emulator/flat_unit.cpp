@@ -163,8 +163,11 @@ Copy takeCopy(std::string &name, const Instruction &instruction) {
 } // namespace
 
 Action flatAction(const Instruction &instruction) {
-  const auto [prefix, rest] = llvm::StringRef(instruction.mnemonic).split('_');
-  std::string name = rest.str();
+  auto [prefix, rest] = llvm::StringRef(instruction.mnemonic).split('_');
+  // Outside a cluster, a multicast load is a global load (CDNA5 §10.7).
+  if (prefix == "cluster")
+    prefix = "global";
+  std::string name = rest.consume_front("load_monitor") ? "load" + rest.str() : rest.str();
   const Copy copy = takeCopy(name, instruction);
   const std::optional<Transfer> transfer = transferNamed(name);
   if (!transfer || (prefix != "flat" && prefix != "global" && prefix != "scratch"))

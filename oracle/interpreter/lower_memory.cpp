@@ -305,9 +305,24 @@ std::optional<Slots> FunctionLowering::lowerMemoryIntrinsic(const llvm::CallBase
         placeOf(call.getArgOperand(0), std::min<uint64_t>(immediate(call, 2), 4), AccessKind::Load),
         call.getArgOperand(1), immediate(call, 2), argument(call, 3));
     break;
+    // No launch has clusters, and a monitor only wakes a sleeping wave.
+  case intrinsic::amdgcn_cluster_load_b32:
+  case intrinsic::amdgcn_cluster_load_b64:
+  case intrinsic::amdgcn_cluster_load_b128:
+  case intrinsic::amdgcn_flat_load_monitor_b32:
+  case intrinsic::amdgcn_flat_load_monitor_b64:
+  case intrinsic::amdgcn_flat_load_monitor_b128:
+  case intrinsic::amdgcn_global_load_monitor_b32:
+  case intrinsic::amdgcn_global_load_monitor_b64:
+  case intrinsic::amdgcn_global_load_monitor_b128:
+    return load(placeOf(call.getArgOperand(0), 4, AccessKind::Load), call.getType());
+  case intrinsic::amdgcn_cluster_load_async_to_lds_b8:
   case intrinsic::amdgcn_global_load_async_to_lds_b8: copyAsync(call, 1, true); break;
+  case intrinsic::amdgcn_cluster_load_async_to_lds_b32:
   case intrinsic::amdgcn_global_load_async_to_lds_b32: copyAsync(call, 4, true); break;
+  case intrinsic::amdgcn_cluster_load_async_to_lds_b64:
   case intrinsic::amdgcn_global_load_async_to_lds_b64: copyAsync(call, 8, true); break;
+  case intrinsic::amdgcn_cluster_load_async_to_lds_b128:
   case intrinsic::amdgcn_global_load_async_to_lds_b128: copyAsync(call, 16, true); break;
   case intrinsic::amdgcn_global_store_async_from_lds_b8: copyAsync(call, 1, false); break;
   case intrinsic::amdgcn_global_store_async_from_lds_b32: copyAsync(call, 4, false); break;
