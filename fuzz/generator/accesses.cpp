@@ -174,6 +174,38 @@ void exchange(Draft &draft, const Site &site) {
   observe(draft, word, draft.emit("i32", "select i1 {}, i32 {}, i32 {}", succeeded, ifSo, ifNot));
 }
 
+/// Loads with one of gfx1250's intrinsics, if one suits the site.
+bool loadsSpecially(Draft &draft, const Site &site, const Pointer &pointer) {
+  const Type &type = site.type;
+  const bool isFlat = pointer.space == AddressSpace::Flat;
+  if (type.element != "i32" || !std::has_single_bit(type.count) || type.count > 4 ||
+      trueAlignment(site) < 4 || site.route.object->kind != Object::Kind::Global ||
+      (!isFlat && pointer.space != AddressSpace::Global) || !draft.tries(Feature::SpecialLoads))
+    return false;
+  Operands operands = {{pointerType(pointer.space), pointer.text}, {"i32", "0"}};
+  const bool inCluster = !isFlat && draft.choices.coin();
+  if (inCluster)
+    operands.emplace_back("i32", "0");
+  const std::string_view kind = inCluster ? "cluster.load"
+                                : isFlat  ? "flat.load.monitor"
+                                          : "global.load.monitor";
+  observe(draft, type,
+          draft.call(type.text,
+                     fmt::format("amdgcn.{}.b{}.{}", kind, 8 * type.bytes, type.mangled()),
+                     operands));
+  return true;
+}
+
+/// Nothing shows a wrong address here, but llc must select it.
+void prefetch(Draft &draft, const Pointer &pointer) {
+  if (pointerBits(pointer.space) == 64 && draft.tries(Feature::Prefetches))
+    draft.call("void", fmt::format("prefetch.p{}", static_cast<int>(pointer.space)),
+               {{pointerType(pointer.space), pointer.text},
+                {"i32", "0"},
+                {"i32", std::to_string(draft.choices.below(4))},
+                {"i32", "1"}});
+}
+
 void barrier(Draft &draft) {
   draft.line(R"(fence syncscope("workgroup") release)");
   draft.call("void", "amdgcn.wave.barrier", {});
@@ -187,6 +219,9 @@ void load(Draft &draft, const Site &site) {
   if (site.route.via != Via::Pointer)
     return observe(draft, site.type, callBuffer(draft, site, "load", {}));
   const Pointer &pointer = pointerTo(draft, site);
+  prefetch(draft, pointer);
+  if (loadsSpecially(draft, site, pointer))
+    return;
   if (draft.tries(Feature::MemoryIntrinsics)) {
     const Pointer slot{outputSlot(draft, site.type.bytes)};
     return copy(draft, slot, std::bit_ceil(site.type.bytes), pointer, statedAlignment(draft, site),
@@ -256,17 +291,18 @@ void update(Draft &draft, const Site &site, bool exchanges) {
     observe(draft, type, old);
 }
 
-void copyToLds(Draft &draft, const Site &site, Object &lds, const Linear &target) {
+void copyWithLds(Draft &draft, const Site &site, Object &lds, const Linear &target) {
   ++draft.accesses;
   const bool isAsync = draft.may(Feature::AsyncCopies);
+  const uint64_t pitch = lds.laneTerm->steepness();
   // The immediate counts for both addresses.
   Site source = site;
-  uint64_t immediate = constantWithin(draft.choices, target, 2047, site.type.bytes);
+  uint64_t immediate = constantWithin(draft.choices, target, 2047, pitch);
   if (const Object &from = *site.route.object;
       from.recordBytes != 0 || !(site.offset - immediate).liesIn(0, from.size))
     immediate = 0;
   source.offset = site.offset - immediate;
-  Recipe recipe = newRecipe(draft, site.type.bytes);
+  Recipe recipe = newRecipe(draft, pitch);
   recipe.depth = isAsync ? recipe.depth : 0;
   // But for async copies, the hardware adds the lane's part itself.
   const Linear start = (isAsync ? target : Linear{target.base}) - immediate;
@@ -283,11 +319,21 @@ void copyToLds(Draft &draft, const Site &site, Object &lds, const Linear &target
       operands.push_back(size);
   }
   operands.insert(operands.end(), {{"i32", std::to_string(immediate)}, {"i32", "0"}});
-  draft.call("void",
-             site.route.via == Via::Buffer ? bufferIntrinsic(site, "load.lds")
-             : isAsync ? fmt::format("amdgcn.global.load.async.to.lds.b{}", 8 * site.type.bytes)
-                       : "amdgcn.global.load.lds",
-             operands);
+  std::string intrinsic = "amdgcn.global.load.lds";
+  if (site.route.via == Via::Buffer) {
+    intrinsic = bufferIntrinsic(site, "load.lds");
+  } else if (isAsync && site.route.object->writable) {
+    intrinsic = fmt::format("amdgcn.global.store.async.from.lds.b{}", 8 * site.type.bytes);
+  } else if (isAsync) {
+    const bool inCluster = draft.tries(Feature::SpecialLoads);
+    if (inCluster)
+      operands.emplace_back("i32", "0"); // No other workgroup gets the data.
+    intrinsic = fmt::format("amdgcn.{}.load.async.to.lds.b{}", inCluster ? "cluster" : "global",
+                            8 * site.type.bytes);
+  } else if (draft.release() >= 21 && draft.tries(Feature::OtherCopies)) {
+    intrinsic = "amdgcn.load.to.lds.p1";
+  }
+  draft.call("void", intrinsic, operands);
 }
 
 void count(Draft &draft, const Site &site) {

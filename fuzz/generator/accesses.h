@@ -26,8 +26,9 @@ void store(Draft &draft, const Site &site);
 bool suitsAtomics(const Draft &draft, const Site &site);
 void update(Draft &draft, const Site &site, bool exchanges);
 
-/// Copies from `site` straight to `target` in LDS, which lanes fill side by side.
-void copyToLds(Draft &draft, const Site &site, Object &lds, const Linear &target);
+/// Copies from `site` straight to `target` in LDS, which lanes fill side by side. If the site's
+/// object may be written, the copy goes the other way.
+void copyWithLds(Draft &draft, const Site &site, Object &lds, const Linear &target);
 /// ds_append or ds_consume on a counter that has been written.
 void count(Draft &draft, const Site &site);
 

@@ -98,6 +98,12 @@ void inCallee(Draft &draft, const Writer &write) {
   inRegion(draft, write);
   std::string blocks = draft.function.entry + draft.function.body, parameters, arguments;
   findParameters(draft, blocks, parameters, arguments);
+  // The first 31 dwords go in registers.
+  if (!parameters.empty() && draft.tries(Feature::StackArguments)) {
+    const std::string padding = integers(32, draft.choices.pick(policy::argumentPaddings)).text;
+    parameters.insert(0, padding + ", ");
+    arguments.insert(0, padding + " zeroinitializer, ");
+  }
   draft.function = std::move(caller);
   draft.callees.push_back(
       {fmt::format("define internal void {}({}) noinline", name, parameters), std::move(blocks)});

@@ -27,6 +27,8 @@ enum class Feature : uint8_t {
   PointerData,
   Aggregates,
   PartialUses,
+  IndexedElements,
+
   // How.
   Related,
   Unaligned,
@@ -38,6 +40,11 @@ enum class Feature : uint8_t {
   MemoryIntrinsics,
   LdsCopies,
   AsyncCopies,
+  OtherCopies,
+
+  SpecialLoads,
+  Prefetches,
+
   Counters,
   UniformAddresses,
   // Through what.
@@ -83,6 +90,8 @@ enum class Feature : uint8_t {
   Phis,
   Loops,
   Calls,
+  StackArguments,
+
   FramePointer,
   LargeObjects,
   OverAligned,
@@ -92,6 +101,8 @@ enum class Feature : uint8_t {
   StackRestores,
   RegisterPressure,
   DebugRecords,
+  DebugLocations,
+
   SmallGroups,
   Count,
 };

@@ -8,6 +8,7 @@
 #include "support/input_error.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 namespace addrfuzz {
@@ -45,6 +46,20 @@ Target inAnyMode(Target target, Choices &choices) {
       target.isIn(GenerationSet::from(Gfx9)))
     target = target.withFeatures("+enable-flat-scratch");
   return target;
+}
+
+/// Gives each instruction a line, as a compile with -g does.
+std::string withLocations(std::string_view blocks) {
+  std::string text;
+  unsigned number = 0;
+  for (const auto range : std::views::split(blocks, '\n')) {
+    const std::string_view line(range.begin(), range.end());
+    text += line;
+    if (line.starts_with("  ") && !line.contains("!DILocation"))
+      text += fmt::format(", !dbg !DILocation(line: {}, scope: {})", ++number, subprogramMark);
+    text += '\n';
+  }
+  return text;
 }
 
 class KernelWriter {
@@ -138,12 +153,14 @@ private:
     };
     const bool nests = draft_.nesting < policy::maxNesting && !options_.singleAccess;
     const Family family = families_[draft_.choices.weighted(familyWeights_)];
+    const bool movesStack =
+        family == Family::Stack || (family == Family::Scratch && draft_.may(Feature::Calls));
     const unsigned before = draft_.accesses;
     if (nests && draft_.tries(Feature::Branches)) {
       inBranch(draft_, several);
     } else if (nests && draft_.tries(Feature::Calls)) {
       inCallee(draft_, several);
-    } else if (nests && family == Family::Stack && draft_.tries(Feature::StackRestores)) {
+    } else if (nests && movesStack && draft_.tries(Feature::StackRestores)) {
       inStackScope(draft_, several);
     } else {
       writeGroup(draft_, family);
@@ -182,7 +199,8 @@ private:
     if (draft_.scalarBudget != 0)
       text += fmt::format(R"( "amdgpu-num-sgpr"="{}" "amdgpu-num-vgpr"="{}")", draft_.scalarBudget,
                           draft_.vectorBudget);
-    if (draft_.used[static_cast<size_t>(Feature::DebugRecords)])
+    if (draft_.used[static_cast<size_t>(Feature::DebugRecords)] ||
+        draft_.used[static_cast<size_t>(Feature::DebugLocations)])
       text += fmt::format(" !dbg {}", subprogramMark);
     return text;
   }
@@ -199,8 +217,11 @@ private:
     std::string parameters;
     for (const std::string &parameter : draft_.parameters)
       parameters.append(parameters.empty() ? "" : ", ").append(parameter);
+    std::string blocks = draft_.function.entry + draft_.kernelEntry + draft_.function.body;
+    if (draft_.tries(Feature::DebugLocations))
+      blocks = withLocations(blocks);
     define({fmt::format("define amdgpu_kernel void @{}({})", draft_.name, parameters),
-            draft_.function.entry + draft_.kernelEntry + draft_.function.body},
+            std::move(blocks)},
            kernelAttributes());
     return {.name = draft_.name,
             .text = std::move(text),

@@ -1,9 +1,7 @@
 #include "fuzz/generator/groups.h"
 
-#include "fuzz/generator/accesses.h"
 #include "fuzz/generator/control.h"
-#include "fuzz/generator/free_index.h"
-#include "fuzz/generator/objects.h"
+#include "fuzz/generator/plans.h"
 #include "fuzz/generator/pointers.h"
 
 #include <algorithm>
@@ -13,256 +11,6 @@ namespace addrfuzz::generator {
 namespace {
 
 using Kind = Object::Kind;
-
-struct Member {
-  uint64_t distance = 0; ///< From the group's position.
-  Type type;
-};
-
-struct Group {
-  Route route;
-  Linear position;
-  uint64_t unit = 1; ///< Of its addresses.
-  std::vector<Member> members;
-  /// A loop repeats all members at this distance.
-  int64_t step = 0;
-  unsigned trips = 1;
-};
-
-/// What a family asks for.
-struct Wish {
-  Route route;
-  ObjectRequest request;
-  bool perLane = true;
-};
-
-Wish smemWish(Draft &draft) {
-  Choices &choices = draft.choices;
-  if (draft.tries(Feature::ScalarBuffers))
-    return {{.via = Via::ScalarBuffer},
-            {.kind = Kind::Buffer},
-            choices.chance(policy::perLaneScalarBuffer)};
-  Wish wish{{.space = AddressSpace::Constant}, {}, choices.chance(policy::perLaneSmem)};
-  if (draft.tries(Feature::Constant32)) {
-    wish.request.kind = Kind::Constant32;
-    if (!draft.tries(Feature::Casts))
-      wish.route.space = AddressSpace::Constant32;
-  } else if (choices.chance(policy::smemFromGlobal)) {
-    wish.route.space = AddressSpace::Global;
-  }
-  return wish;
-}
-
-Wish wishOf(Draft &draft, Family family) {
-  if (family == Family::Smem)
-    return smemWish(draft);
-  Wish wish{.request = {.writable = draft.choices.chance(policy::writesGlobal)},
-            .perLane = !draft.tries(Feature::UniformAddresses)};
-  auto &[route, request, perLane] = wish;
-  switch (family) {
-  case Family::Flat:
-    route.space = AddressSpace::Flat;
-    request.kind = draft.tries(Feature::FlatToLds)       ? Kind::Lds
-                   : draft.tries(Feature::FlatToPrivate) ? Kind::Private
-                                                         : Kind::Global;
-    break;
-  case Family::Scratch:
-  case Family::Stack:
-    route.space = AddressSpace::Private;
-    request.kind = Kind::Private;
-    request.isDynamic = family == Family::Stack;
-    break;
-  case Family::Ds:
-    route.space = AddressSpace::Lds;
-    request.kind = Kind::Lds;
-    break;
-  case Family::Buffer:
-    route.via = Via::Buffer;
-    request.kind = Kind::Buffer;
-    request.needsPointer = draft.tries(Feature::ResourcePointers);
-    request.isStructured = draft.tries(Feature::StructBuffers);
-    break;
-  case Family::FatPtr:
-    route.space = AddressSpace::Fat;
-    request.kind = Kind::Buffer;
-    request.needsPointer = true;
-    break;
-  case Family::R600:
-    request.kind = draft.tries(Feature::IndexedRegisters)    ? Kind::Private
-                   : draft.tries(Feature::ConstantBuffers)   ? Kind::ConstantBuffer
-                   : draft.tries(Feature::AbsoluteAddresses) ? Kind::Absolute
-                                                             : Kind::Global32;
-    request.writable = request.writable && request.kind != Kind::ConstantBuffer;
-    // Only an address that all lanes share can be a constant.
-    if (request.kind == Kind::ConstantBuffer || request.kind == Kind::Absolute)
-      perLane = perLane && !draft.choices.chance(policy::sharesConstantAddress);
-    route.space = Object{.kind = request.kind}.homeSpace();
-    break;
-  default: break;
-  }
-  request.writable = request.writable || Object::isPlaced(request.kind);
-  return wish;
-}
-
-/// Lanes that share an object and write to it need places of their own.
-bool needsOwnPlaces(const ObjectRequest &request) {
-  return request.writable && request.kind != Kind::Private;
-}
-
-int64_t chooseSlope(Draft &draft, uint64_t bytes, uint64_t unit, bool apart) {
-  Choices &choices = draft.choices;
-  const uint64_t least = apart || choices.below(4) != 0 ? std::bit_ceil(bytes) : unit;
-  uint64_t slope = least << (choices.coin() ? 0 : choices.between(1, policy::maxSlopeShift));
-  if (choices.chance(policy::oddSlope))
-    slope += unit * choices.between(1, 3);
-  return choices.chance(policy::negativeSlope) && draft.tries(Feature::NegativeTerms) ? -slope
-                                                                                      : slope;
-}
-
-Term chooseTerm(Draft &draft, const Wish &wish, Object &object, int64_t slope) {
-  if (object.recordBytes != 0 && draft.choices.below(4) != 0)
-    slope = object.recordBytes;
-  if (needsOwnPlaces(wish.request)) {
-    if (!object.laneTerm)
-      object.laneTerm = wish.perLane ? Term{&lanePermutation(draft), slope} : Term{};
-    return *object.laneTerm;
-  }
-  const uint64_t room =
-      std::min(object.size / 2, policy::maxFreeSpan) / Term{nullptr, slope}.steepness();
-  if (room > 0 && (wish.request.isTiny || draft.tries(Feature::FreeIndices)))
-    return {&freeIndex(draft, wish.perLane, room), slope};
-  return wish.perLane ? Term{&lanePermutation(draft), slope} : Term{};
-}
-
-uint64_t chooseGap(Draft &draft, const Group &group, uint64_t bytes, uint64_t row, uint64_t room) {
-  Choices &choices = draft.choices;
-  const uint64_t element = (bytes + group.unit - 1) / group.unit * group.unit;
-  switch (choices.weighted<policy::Distance>(policy::distanceWeights)) {
-  case policy::Distance::Adjacent: return element;
-  case policy::Distance::Elements: return element * (1 + choices.magnitude(300));
-  case policy::Distance::Rows:
-    return std::max(row, 64 * element) * (1 + choices.magnitude(300) * choices.below(2));
-  case policy::Distance::NearLimit: return std::max(element, choices.magnitude(room, group.unit));
-  }
-  std::unreachable();
-}
-
-/// Spreads the members out, drops those that do not fit, and gives the bytes that the rest span.
-uint64_t spread(Draft &draft, Group &group, uint64_t row, uint64_t room) {
-  uint64_t end = 0;
-  std::vector<Member> kept;
-  for (Member &member : group.members) {
-    for (int attempt = 0; attempt < 3; ++attempt) {
-      member.distance = kept.empty()
-                            ? 0
-                            : kept.back().distance +
-                                  chooseGap(draft, group, kept.back().type.bytes, row, room - end);
-      if (member.distance + member.type.bytes <= room) {
-        end = member.distance + member.type.bytes;
-        kept.push_back(std::move(member));
-        break;
-      }
-    }
-  }
-  if (draft.choices.chance(policy::descending))
-    std::ranges::reverse(kept);
-  group.members = std::move(kept);
-  return end;
-}
-
-/// Makes the group a loop if there is room, and gives the bytes that it then spans.
-uint64_t repeat(Draft &draft, Group &group, uint64_t extent, uint64_t row, uint64_t room) {
-  const unsigned trips = draft.choices.between(policy::minTrips, policy::maxTrips);
-  const uint64_t step =
-      chooseGap(draft, group, extent, row + extent / group.unit * group.unit, room / trips);
-  if (extent + (trips - 1) * step > room || step > INT32_MAX ||
-      group.route.object->recordBytes != 0 || !draft.tries(Feature::Loops))
-    return extent;
-  group.trips = trips;
-  group.step = step;
-  if (draft.choices.chance(policy::descending)) {
-    group.step = -group.step;
-    for (Member &member : group.members)
-      member.distance += (trips - 1) * step;
-  }
-  return extent + (trips - 1) * step;
-}
-
-Window chooseWindow(Draft &draft, const Group &group) {
-  const Object &object = *group.route.object;
-  const auto isPlain = [](const Member &member) {
-    return member.type.elementBits == 32 && member.type.kind != Type::Kind::Pointer;
-  };
-  if (object.kind != Kind::Buffer || object.recordBytes != 0 || group.unit < 4 ||
-      group.route.via == Via::Pointer || !std::ranges::all_of(group.members, isPlain) ||
-      !draft.tries(Feature::OutOfRange))
-    return {0, object.size};
-  // Across the end, or wholly below zero.
-  const uint64_t reach = policy::smallObjectBytes, back = std::min(object.size, reach / 4) & -64;
-  if (draft.choices.coin() && object.size < UINT32_MAX - 2 * reach)
-    return {(object.size & -64) - back, reach};
-  return {std::max(object.size + 63, (uint64_t{1} << 32) - reach) & -64, reach / 2};
-}
-
-std::vector<Member> chooseMembers(Draft &draft, const Wish &wish) {
-  const bool isPlaced = Object::isPlaced(wish.request.kind);
-  const unsigned wanted =
-      (draft.wantedAccesses - std::min(draft.accesses, draft.wantedAccesses)) / (isPlaced ? 2 : 1);
-  const unsigned count = wanted > 1 && draft.tries(Feature::Related)
-                             ? std::min(draft.choices.pick(policy::groupSizes), wanted)
-                             : 1;
-  std::vector<Member> members;
-  for (unsigned index = 0; index < count; ++index) {
-    const bool same = index > 0 && draft.choices.chance(policy::sameType);
-    members.push_back({0, same ? members[0].type : chooseType(draft, wish.route.via)});
-  }
-  return members;
-}
-
-std::optional<Group> planGroup(Draft &draft, Wish wish, std::vector<Member> members) {
-  Group group{.route = wish.route, .members = std::move(members)};
-  uint64_t widest = 0;
-  for (const Member &member : group.members) {
-    widest = std::max<uint64_t>(widest, member.type.bytes);
-    group.unit = std::max<uint64_t>(group.unit, std::min(member.type.alignment, 16U));
-  }
-  if (draft.choices.chance(policy::lowerAlignment))
-    group.unit = std::min<uint64_t>(group.unit, 4);
-  if (wish.route.via == Via::Pointer && draft.tries(Feature::Unaligned))
-    group.unit = std::min<uint64_t>(group.unit, draft.choices.between(1, 2));
-
-  const int64_t slope = chooseSlope(draft, widest, group.unit, needsOwnPlaces(wish.request));
-  const uint64_t row = wish.perLane ? Term{nullptr, slope}.steepness() * draft.groupSize : 0;
-  // The reference promotes nothing.
-  wish.request.isTiny = wish.request.kind == Kind::Private && draft.isOn(allAmdgcn) &&
-                        !draft.options.referenceOnly && draft.choices.chance(policy::tinyAlloca);
-  wish.request.minimumBytes = (wish.request.isTiny ? widest : row) + widest * group.members.size();
-  group.route.object = findObject(draft, wish.request);
-  if (!group.route.object)
-    return std::nullopt;
-  Object &object = *group.route.object;
-
-  const Linear terms{.terms = {chooseTerm(draft, wish, object, slope)}};
-  group.unit = terms.alignment(group.unit);
-  const Window window = chooseWindow(draft, group);
-  if (terms.widestSpan() + widest > window.size ||
-      (wish.route.via != Via::Pointer && group.unit < std::min<uint64_t>(widest, 4)))
-    return std::nullopt;
-  const uint64_t room = std::min(window.size - terms.widestSpan(), policy::maxFreeSpan);
-  const uint64_t ownRow = terms.terms[0].steepness() * draft.groupSize;
-  const uint64_t extent = repeat(draft, group, spread(draft, group, ownRow, room), ownRow, room);
-  group.position = choosePosition(draft, object, window, terms, extent, group.unit);
-
-  std::erase_if(group.members, [&](const Member &member) {
-    for (unsigned trip = 0; trip < group.trips; ++trip)
-      if (!claim(draft, object,
-                 {group.position + member.distance + trip * group.step, member.type.bytes,
-                  object.writable}))
-        return true;
-    return false;
-  });
-  return group.members.empty() ? std::nullopt : std::optional(std::move(group));
-}
 
 /// Builds an address for each member, and has `access` use it.
 void visit(Draft &draft, const Group &group, bool hidesConstants,
@@ -372,32 +120,49 @@ void writeGds(Draft &draft) {
         [&](const Site &site) { update(draft, site, draft.tries(Feature::CompareExchanges)); });
 }
 
+Type typeToCopy(Draft &draft, bool isAsync) {
+  Choices &choices = draft.choices;
+  if (!draft.tries(Feature::OtherCopies))
+    return integers(32, isAsync ? choices.pick(std::array{1U, 1U, 2U, 4U}) : 1);
+  if (draft.isOn({Generation::Gfx950}) && choices.coin())
+    return integers(32, choices.between(3, 4));
+  return integers(isAsync || choices.coin() ? 8 : 16);
+}
+
+/// Between a group in memory and rows in LDS. A group that may be written gets what LDS holds.
 void writeCopies(Draft &draft, const Wish &wish, std::vector<Member> members, bool isAsync) {
-  const unsigned dwords = isAsync ? draft.choices.pick(std::array{1U, 1U, 2U, 4U}) : 1;
-  const Type type = integers(32, dwords);
+  const Type type = typeToCopy(draft, isAsync);
   for (Member &member : members)
     member.type = type;
-  const std::optional<Group> source = planGroup(draft, wish, std::move(members));
-  if (!source || source->trips > 1 || source->unit < type.bytes ||
-      !source->position.liesIn(0, source->route.object->size))
+  const std::optional<Group> memory = planGroup(draft, wish, std::move(members));
+  if (!memory || memory->trips > 1 || (wish.request.writable && !memory->position.hasTerms()) ||
+      memory->unit < type.alignment || !memory->position.liesIn(0, memory->route.object->size))
     return;
-  const uint64_t row = type.bytes * draft.groupSize, extent = row * source->members.size();
+  // But for async copies, each lane has one dword or four.
+  const Type inLds = isAsync || type.bytes >= 4 ? type : integers(32);
+  const uint64_t pitch = inLds.allocationBytes(), row = pitch * draft.groupSize,
+                 extent = row * memory->members.size();
   Object *lds = newObject(draft, {.kind = Kind::Lds, .minimumBytes = extent});
-  if (!lds || lds->alignment < type.bytes)
+  if (!lds || lds->alignment < pitch)
     return;
-  lds->laneTerm = {draft.lane, type.bytes};
-  Group target{.route = {lds, Via::Pointer, AddressSpace::Lds}, .unit = type.bytes};
-  target.position = choosePosition(draft, *lds, {0, lds->size}, {.terms = {*lds->laneTerm}},
-                                   extent - row + type.bytes, type.bytes);
-  visit(draft, *source, false, [&](const Site &site) {
-    const Linear place =
-        target.position + target.members.emplace_back(row * target.members.size(), type).distance;
-    claim(draft, *lds, {place, type.bytes, true});
-    copyToLds(draft, site, *lds, place);
+  lds->laneTerm = {draft.lane, static_cast<int64_t>(pitch)};
+  Group rows{.route = {lds, Via::Pointer, AddressSpace::Lds}, .unit = pitch};
+  rows.position = choosePosition(draft, *lds, {0, lds->size}, {.terms = {*lds->laneTerm}},
+                                 extent - row + pitch, pitch);
+  for (uint64_t distance = 0; distance < extent; distance += row) {
+    rows.members.emplace_back(distance, inLds);
+    claim(draft, *lds, {rows.position + distance, pitch, true});
+  }
+  if (wish.request.writable)
+    visit(draft, rows, false, [&](const Site &site) { store(draft, site); });
+  auto next = rows.members.begin();
+  visit(draft, *memory, false, [&](const Site &site) {
+    copyWithLds(draft, site, *lds, rows.position + next++->distance);
   });
   if (isAsync)
     draft.call("void", "amdgcn.s.wait.asynccnt", {{"i16", "0"}});
-  readBackSometime(draft, std::move(target), false);
+  if (!wish.request.writable)
+    readBackSometime(draft, std::move(rows), false);
 }
 
 } // namespace
@@ -416,6 +181,9 @@ void writeGroup(Draft &draft, Family family) {
     const bool isAsync = family == Family::Global && draft.tries(Feature::AsyncCopies);
     if (isAsync || (isOneWave && draft.tries(Feature::LdsCopies)))
       return writeCopies(draft, wish, std::move(members), isAsync);
+  } else if (family == Family::Global && wish.perLane && hasRoom &&
+             draft.may(Feature::OtherCopies) && draft.tries(Feature::AsyncCopies)) {
+    return writeCopies(draft, wish, std::move(members), true);
   }
 
   std::optional<Group> group = planGroup(draft, wish, std::move(members));

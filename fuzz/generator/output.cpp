@@ -1,6 +1,7 @@
 #include "fuzz/generator/output.h"
 
-#include "fuzz/generator/integers.h"
+#include "fuzz/generator/free_index.h"
+#include "fuzz/generator/solve.h"
 
 #include <bit>
 
@@ -23,6 +24,18 @@ void fold(Draft &draft, const std::string &word) {
                                                        debts.checksum, word);
   if (++debts.checksumLoads == policy::loadsPerOutput)
     storeChecksum(draft);
+}
+
+/// Empty if the whole vector is to be used. llc turns a variable index into an address in memory or
+/// among registers.
+std::string elementIndex(Draft &draft, const Type &type) {
+  const auto any = [&](unsigned /*launch*/) { return draft.choices.below(type.count); };
+  if (!draft.tries(Feature::IndexedElements))
+    return draft.tries(Feature::PartialUses) ? std::to_string(any(0)) : "";
+  Linear index{perLaunch(any)};
+  if (draft.choices.coin())
+    index = Linear{.terms = {Term{&freeIndex(draft, true, type.count - 1), 1}}}.startingAt({});
+  return solve(draft, 32, index, newRecipe(draft, 1).forIndex(1)).text;
 }
 
 } // namespace
@@ -80,10 +93,10 @@ void observe(Draft &draft, const Type &type, const std::string &value) {
   }
   if (type.kind != Type::Kind::Integer)
     return storeToOutput(draft, type, value);
-  if (type.isVector() && draft.tries(Feature::PartialUses))
-    return observe(draft, integers(type.elementBits),
-                   draft.emit(type.element, "extractelement {} {}, i32 {}", type.text, value,
-                              draft.choices.below(type.count)));
+  if (const std::string index = type.isVector() ? elementIndex(draft, type) : ""; !index.empty())
+    return observe(
+        draft, integers(type.elementBits),
+        draft.emit(type.element, "extractelement {} {}, i32 {}", type.text, value, index));
   if (type.isVector() || type.elementBits > 64)
     return storeToOutput(draft, type, value);
   if (type.elementBits > 32)

@@ -31,6 +31,7 @@ constexpr std::array<policy::FeatureRow, featureCount> rows = {{
     {PointerData, "pointer data", 15, 20},
     {Aggregates, "aggregates", 15, 25, both, 15, allGenerations},
     {PartialUses, "partial uses", 30, 40, both, 15, allGenerations},
+    {IndexedElements, "indexed elements", 20, 50, llcOnly},
 
     {Related, "related accesses", 70, 65, both, 15, allGenerations},
     {Unaligned, "unaligned", 25, 30, both, 15, allGenerations},
@@ -42,6 +43,9 @@ constexpr std::array<policy::FeatureRow, featureCount> rows = {{
     {MemoryIntrinsics, "memcpy and memset", 12, 20, llcOnly},
     {LdsCopies, "loads into LDS", 15, 30, both, 15, GenerationSet::between(Gfx9, Gfx10_3)},
     {AsyncCopies, "async copies", 30, 50, both, 22, {Gfx1250}},
+    {OtherCopies, "other widths and directions of copies", 50, 60, llcOnly},
+    {SpecialLoads, "cluster and monitor loads", 25, 50, llcOnly, 22, {Gfx1250}},
+    {Prefetches, "prefetches", 6, 30, llcOnly, 18},
     {Counters, "ds_append and ds_consume", 5, 25},
     {UniformAddresses, "uniform addresses", 60, 40, both, 15, allGenerations},
 
@@ -88,16 +92,20 @@ constexpr std::array<policy::FeatureRow, featureCount> rows = {{
     {Branches, "branches", 25, 30, llcOnly},
     {Phis, "pointer phis", 12, 15, llcOnly},
     {Loops, "loops", 15, 35, llcOnly},
-    {Calls, "calls", 12, 35, llcOnly},
+    {Calls, "calls", 15, 35, llcOnly},
+    {StackArguments, "arguments on the stack", 40, 70, llcOnly},
+
     {FramePointer, "frame pointer", 20, 100},
     {LargeObjects, "large objects", 55, 60, both, 15, allGenerations},
     {OverAligned, "over-aligned objects", 15, 40},
     {DynamicLds, "dynamic LDS", 15, 40},
     {VariableAllocas, "variable alloca sizes", 90, 70, both, 20},
     {LaneSizedAllocas, "per-lane alloca sizes", 40, 40, both, 20},
-    {StackRestores, "stacksave", 30, 30, both, 18},
+    {StackRestores, "stacksave", 20, 30, both, 18},
     {RegisterPressure, "register pressure", 8, 30, llcOnly},
     {DebugRecords, "debug records", 6, 40, llcOnly},
+    {DebugLocations, "debug locations", 15, 100, llcOnly},
+
     {SmallGroups, "small workgroups", 10, 100, both, 15, allGenerations},
 }};
 

@@ -25,6 +25,7 @@ inline constexpr unsigned twoWaves = 4, statesGroupSize = 60, exactGroupSize = 4
 inline constexpr unsigned flagChances[] = {30, 70, 100};
 inline constexpr unsigned maxNesting = 2, maxStatementsInRegion = 3, attemptsPerAccess = 4;
 inline constexpr unsigned laneFromMbcnt = 15, elseBranch = 40, readsBackNow = 50;
+inline constexpr unsigned argumentPaddings[] = {24, 28, 32, 32}; ///< Dwords.
 inline constexpr unsigned minTrips = 2, maxTrips = 4, pointerInduction = 50, countsUpToZero = 25;
 
 // Groups of related accesses.

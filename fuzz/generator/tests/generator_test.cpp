@@ -153,6 +153,39 @@ TEST(Generator, GivesTheOracleEveryDialect) {
   }
 }
 
+TEST(Generator, WritesCopiesAndSpecialLoadsThatTheOracleJudges) {
+  const std::pair<const char *, std::vector<const char *>> wanted[] = {
+      {"gfx1250",
+       {"cluster.load.b", "cluster.load.async", "global.load.monitor", "flat.load.monitor",
+        "store.async.from.lds", "async.to.lds.b8"}},
+      {"gfx950", {"load.to.lds", "i32 1, i32", "i32 2, i32", "i32 12, i32", "i32 16, i32"}}};
+  const Llc llc("llc-22");
+  for (const auto &[cpu, words] : wanted) {
+    GeneratorOptions options{.target = Target::parse(cpu),
+                             .families = {Family::Global, Family::Flat},
+                             .launches = 2,
+                             .weights = {}};
+    for (const Feature feature :
+         {Feature::Global, Feature::Flat, Feature::Wide, Feature::LdsCopies, Feature::AsyncCopies,
+          Feature::OtherCopies, Feature::SpecialLoads})
+      options.weights[static_cast<size_t>(feature)] = 100;
+    const std::vector<GeneratedKernel> kernels = generate(0, 30, options);
+    for (const char *word : words)
+      EXPECT_TRUE(joinKernels(kernels, options).contains(word)) << word;
+    TrialRun run;
+    runTrials(
+        kernels, options, Isel::SelectionDag,
+        [&](std::string_view ir, const llvm::Module &) {
+          return llc.compile(ir, {options.target, Isel::SelectionDag, {"-O0"}});
+        },
+        run);
+    EXPECT_EQ(run.kernels, kernels.size()) << cpu;
+    EXPECT_EQ(run.wastedLaunches, 0U) << cpu;
+    // llc 22 takes gfx1250's voffset to be unsigned. A fault in the oracle would fail far more.
+    EXPECT_LE(run.failures.size(), options.target.cpu == "gfx1250" ? 2U : 0U) << cpu;
+  }
+}
+
 TEST(Generator, VariesTheCompilePlan) {
   std::set<std::string> levels, pipelines;
   for (uint64_t seed = 0; seed < 300; ++seed) {
