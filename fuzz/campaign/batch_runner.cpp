@@ -40,6 +40,7 @@ struct Judged {
     std::string signature;
     Family family;
     std::vector<Launch> launches;
+    Traits traits;
   };
   std::vector<Symptom> symptoms; ///< The first of each signature, in the order that they showed.
 };
@@ -74,7 +75,8 @@ private:
   std::vector<Trial> trialsOf(const Kernel &kernel, size_t position, std::string &whyNone);
   Judged judgeAll(const Compiled::Part &part, const Kernel &kernel, std::span<const Trial> trials,
                   size_t position);
-  void note(Judged &judged, const Judgement &judgement, const Launch &launch) const;
+  void note(Judged &judged, const Kernel &kernel, const Judgement &judgement,
+            const Launch &launch) const;
   void askSolver(Judged &judged, const Kernel &kernel, const MachineCode &code, const Trial &trial);
   void compareWithBase(Judged &judged, const Kernel &kernel, std::vector<Trial> trials,
                        size_t position, bool changed);
@@ -137,14 +139,16 @@ std::vector<Trial> BatchRunner::trialsOf(const Kernel &kernel, size_t position,
   return trials;
 }
 
-void BatchRunner::note(Judged &judged, const Judgement &judgement, const Launch &launch) const {
+void BatchRunner::note(Judged &judged, const Kernel &kernel, const Judgement &judgement,
+                       const Launch &launch) const {
   judged.verdict = std::max(judged.verdict, judgement.verdict);
   if (judgement.verdict == Verdict::Inconclusive)
     judged.reason = judgement.reason;
   for (const Discrepancy &discrepancy : judgement.discrepancies)
     if (std::string signature = signatureOf(discrepancy, batch_.compile.isel);
         std::ranges::count(judged.symptoms, signature, &Judged::Symptom::signature) == 0)
-      judged.symptoms.emplace_back(std::move(signature), discrepancy.family, std::vector{launch});
+      judged.symptoms.emplace_back(std::move(signature), discrepancy.family, std::vector{launch},
+                                   traitsOf(kernel, discrepancy, batch_.compile));
 }
 
 Judged BatchRunner::judgeAll(const Compiled::Part &part, const Kernel &kernel,
@@ -164,7 +168,7 @@ Judged BatchRunner::judgeAll(const Compiled::Part &part, const Kernel &kernel,
     return {.reason = part.code.error()};
   Judged judged{trials.empty() ? Verdict::Inconclusive : Verdict::Agree};
   for (const Trial &trial : trials)
-    note(judged, judge(kernel, trial, **part.code, readings_), trial.launch);
+    note(judged, kernel, judge(kernel, trial, **part.code, readings_), trial.launch);
   return judged;
 }
 
@@ -175,7 +179,7 @@ void BatchRunner::askSolver(Judged &judged, const Kernel &kernel, const MachineC
   constexpr const char *events[] = {"solver: proved", "solver: refuted", "solver: undecided"};
   ++tally_.events[events[static_cast<size_t>(proof.outcome)]];
   if (proof.outcome == ProofResult::Outcome::Refuted)
-    note(judged, proof.judgement, proof.launch);
+    note(judged, kernel, proof.judgement, proof.launch);
   progress_.spend(SideTask::Solver, watch_.seconds());
   watch_.lap(tally_, Activity::Solver);
 }
@@ -252,7 +256,8 @@ void BatchRunner::submit(Judged &judged, size_t position, Outcome &outcome) {
                      launches = std::move(symptom.launches)] {
       return addrfuzz::makeCase(recipe.moduleOf(kernels), compile, launches);
     };
-    hits.push_back({symptom.signature, batch_.llc, symptom.family, std::move(makeCase)});
+    hits.push_back({symptom.signature, batch_.llc, symptom.family, std::move(symptom.traits),
+                    std::move(makeCase)});
   }
   if (auto findings = ledger_.record(std::move(hits)))
     outcome.findings = std::move(*findings);

@@ -1,5 +1,7 @@
 #include "fuzz/campaign/evidence.h"
 
+#include "fuzz/campaign/traits.h"
+#include "oracle/ir_module.h"
 #include "triage/report.h"
 
 #include <fmt/core.h>
@@ -84,6 +86,9 @@ Evidence gatherEvidence(const Case &testCase, const KernelResult &result, std::s
     record.instruction = wrong.instruction;
     record.rule = wrong.rule ? wrong.rule->name : "";
     wrongPc = wrong.pc;
+    const IrModule module(testCase.ir, result.options.target);
+    record.traits = traitsOf(Kernel(*module.function(result.kernel), result.options.target), wrong,
+                             result.options);
   }
   record.title = titleOf(signature, record.verdict);
   record.signature = std::move(signature);

@@ -48,13 +48,14 @@ void Ledger::index(const StoredFinding &finding) {
     return;
   if (isFixed(finding)) {
     // What still looks like it must be another bug, or the same one in a form that was missed.
-    std::erase_if(signatures_, [&](auto &entry) { return entry.second.finding == finding.id; });
+    for (auto entry = signatures_.begin(); entry != signatures_.end();)
+      entry = entry->second.forget(finding.id) ? signatures_.erase(entry) : std::next(entry);
     std::erase_if(byCause_, [&](auto &entry) { return entry.second == finding.id; });
     return;
   }
-  signatures_.try_emplace(finding.signature, finding.id);
+  SignatureHits &hits = signatures_.try_emplace(finding.signature, finding.id).first->second;
   if (!finding.cause.empty())
-    byCause_.try_emplace(finding.cause, finding.id);
+    hits.learn(finding.traits, byCause_.try_emplace(finding.cause, finding.id).first->second);
 }
 
 void Ledger::takeInOthers() {
@@ -90,30 +91,33 @@ KernelResult Ledger::gravest(const Case &testCase, std::span<const std::shared_p
   return results.empty() ? KernelResult{} : std::ranges::max(results, {}, &KernelResult::verdict);
 }
 
-std::optional<std::string> Ledger::countKnown(Hit &hit) {
+std::optional<std::string> Ledger::countKnown(Hit &hit, bool isAlone) {
   const auto known = signatures_.find(hit.signature);
   if (known == signatures_.end())
     return std::nullopt;
-  ++known->second.hits;
-  known->second.latest = std::move(hit);
-  return known->second.finding;
+  return known->second.count(std::move(hit), isAlone);
 }
 
 std::expected<std::vector<std::string>, std::string> Ledger::record(std::vector<Hit> hits) {
   std::vector<std::string> ids;
   std::string whyNone;
   bool mayAdd = true;
+  std::unique_lock lock(mutex_);
+  const bool isAlone = std::ranges::none_of(hits, [&](const Hit &hit) {
+    const auto known = signatures_.find(hit.signature);
+    return known != signatures_.end() && known->second.explains(hit.traits);
+  });
   for (Hit &hit : hits) {
-    std::unique_lock lock(mutex_);
     if (!signatures_.contains(hit.signature))
       takeInOthers();
-    if (const std::optional<std::string> known = countKnown(hit)) {
+    if (const std::optional<std::string> known = countKnown(hit, isAlone)) {
       ids.push_back(*known);
     } else if (findings_.size() >= maxFindings) {
       whyNone = "the campaign holds as many findings as it may";
     } else if (mayAdd) {
       lock.unlock();
       std::expected<std::string, std::string> added = confirmAndAdd(std::move(hit));
+      lock.lock();
       mayAdd = !added;
       if (added)
         ids.push_back(std::move(*added));
@@ -141,7 +145,7 @@ std::expected<std::string, std::string> Ledger::confirmAndAdd(Hit hit) {
     evidence.record.family = hit.family;
 
   const std::scoped_lock lock(mutex_);
-  if (const std::optional<std::string> id = countKnown(hit))
+  if (const std::optional<std::string> id = countKnown(hit, false))
     return *id;
   // Whatever stops the run may have killed llc too.
   if (closed_ || stop_ || hit.llc->wasRebuilt())
@@ -226,6 +230,7 @@ bool Ledger::triageNext() {
     return true;
   FindingRecord &record = evidence->record;
   record.id = finding->id;
+  record.traits = sharedTraits(record.traits, finding->traits);
   record.time = finding->time;
   record.firstSeenSeconds = finding->firstSeenSeconds;
   store_.replaceFinding(record, evidence->files);
@@ -238,16 +243,13 @@ bool Ledger::triageNext() {
 
 bool Ledger::triageAgain() {
   std::unique_lock lock(mutex_);
-  // The signature that was triaged least often goes first; of those, the rarest.
-  Signature *due = nullptr;
-  for (auto &[text, signature] : signatures_)
-    if (signature.latest && signature.hits + 1 >= uint64_t{1} << signature.triaged &&
-        (!due || std::pair(signature.triaged, signature.hits) < std::pair(due->triaged, due->hits)))
-      due = &signature;
+  SignatureHits *due = nullptr;
+  for (auto &[signature, hits] : signatures_)
+    if (hits.urgency() && (!due || hits.urgency() < due->urgency()))
+      due = &hits;
   if (!due || !toTriage_.empty() || findings_.size() >= maxFindings)
     return false;
-  ++due->triaged;
-  const Hit hit = *std::exchange(due->latest, std::nullopt);
+  const Hit hit = due->takeKept();
   lock.unlock();
 
   std::optional<Evidence> evidence = triage(hit.makeCase(), hit.signature, hit.llc, true);
@@ -256,10 +258,13 @@ bool Ledger::triageAgain() {
   if (!evidence || closed_ || stop_)
     return true;
   takeInOthers();
-  if (!byCause_.contains(evidence->record.cause))
+  // Reduction also brings in operations of its own, which the bug cannot need.
+  FindingRecord &record = evidence->record;
+  record.traits = sharedTraits(record.traits, hit.traits);
+  if (!byCause_.contains(record.cause))
     add(*evidence);
-  // Later hits count for the cause that was last found behind their signature.
-  signatures_[hit.signature].finding = byCause_.at(evidence->record.cause);
+  else if (const auto hits = signatures_.find(hit.signature); hits != signatures_.end())
+    hits->second.learn(record.traits, byCause_.at(record.cause));
   return true;
 }
 

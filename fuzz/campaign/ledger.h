@@ -5,18 +5,11 @@
 #include "fuzz/campaign/evidence.h"
 #include "fuzz/campaign/options.h"
 #include "fuzz/campaign/progress.h"
+#include "fuzz/campaign/signature_hits.h"
 
 #include <functional>
 
 namespace addrfuzz {
-
-struct Hit {
-  std::string signature;
-  std::shared_ptr<const Llc> llc;
-  Family family = Family::Global;
-  /// Only a few hits are ever looked at, and making the case may take a run of opt.
-  std::function<Case()> makeCase;
-};
 
 enum class News : uint8_t { Found, Triaged, Duplicate, Retried };
 
@@ -38,24 +31,17 @@ public:
   /// These do one piece of work, and return false if there was none.
   bool retryNext();
   bool triageNext();
-  /// One signature may hide several causes, so its 2nd, 4th, 8th... hit is triaged as well.
+  /// One signature may hide several causes, so some of its later hits are triaged as well.
   bool triageAgain();
 
   /// From now on nothing is written or announced.
   void close();
 
 private:
-  struct Signature {
-    std::string finding;
-    uint64_t hits = 0;
-    unsigned triaged = 1;
-    std::optional<Hit> latest;
-  };
-
   void index(const StoredFinding &finding);
   void takeInOthers();
   void add(Evidence &evidence);
-  std::optional<std::string> countKnown(Hit &hit);
+  std::optional<std::string> countKnown(Hit &hit, bool isAlone);
   std::expected<std::string, std::string> confirmAndAdd(Hit hit);
   /// The llc of the finding's name, or else all of this run's.
   std::vector<std::shared_ptr<const Llc>> llcsFor(const FindingRecord &finding) const;
@@ -79,7 +65,7 @@ private:
   std::mutex mutex_;
   bool closed_ = false;
   std::map<std::string, StoredFinding> findings_;
-  std::map<std::string, Signature> signatures_;
+  std::map<std::string, SignatureHits> signatures_;
   std::map<std::string, std::string> byCause_;
   std::vector<std::string> toRetry_, toTriage_;
 };

@@ -46,6 +46,7 @@ void fieldsOf(Is<FindingRecord> auto &finding, auto field) {
   field("listing_line", finding.listingLine);
   field("rule", finding.rule);
   field("pass", finding.pass);
+  field("traits", finding.traits);
   field("releases", finding.releases);
   field("time", finding.time);
   field("first_seen_seconds", finding.firstSeenSeconds);

@@ -64,6 +64,7 @@ struct FindingRecord {
   std::string llc, version, build, mcpu, isel;
   bool regression = false; ///< Found with --base, which gets the case right.
   std::string access, instruction, rule, pass;
+  std::vector<std::string> traits; ///< See traits.h.
   uint64_t listingLine = 0; ///< Where the wrong instruction stands, from 1; 0 if none is known.
   std::vector<ReleaseOutcome> releases; ///< The oldest first.
   Timestamp time = 0;
