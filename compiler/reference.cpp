@@ -7,7 +7,6 @@
 #include <llvm/Config/llvm-config.h>
 
 namespace addrfuzz {
-namespace {
 
 using Kind = CompileFailure::Kind;
 
@@ -24,8 +23,6 @@ CompileResult codeOf(std::expected<Selection, std::string> selection, const Targ
   const Code::Form form = preferredForm(target);
   return Code{form, std::move(form == Code::Form::Object ? *object : selection->assembly)};
 }
-
-} // namespace
 
 unsigned ReferenceCompiler::majorVersion() const { return LLVM_VERSION_MAJOR; }
 

@@ -26,4 +26,7 @@ private:
   SelectorOptions options_;
 };
 
+/// Assembles what the selector gave.
+CompileResult codeOf(std::expected<Selection, std::string> selection, const Target &target);
+
 } // namespace addrfuzz

@@ -10,7 +10,11 @@
 namespace addrfuzz {
 
 struct Code {
-  enum class Form : uint8_t { Object, Assembly };
+  enum class Form : uint8_t {
+    Object,
+    Assembly,
+    Unassembled, ///< The reference selector's assembly, to be run as it is written.
+  };
 
   Form form = Form::Object;
   std::string bytes; ///< An ELF file, relocatable or linked, or assembly text.

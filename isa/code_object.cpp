@@ -1,6 +1,7 @@
 #include "isa/code_object.h"
 
 #include "isa/decoder.h"
+#include "isa/unassembled.h"
 
 #include <fmt/core.h>
 #include <llvm/Support/Endian.h>
@@ -24,6 +25,12 @@ bool isSameGeneration(std::string_view cpu, const Target &target) {
 std::expected<CodeObject, std::string> CodeObject::load(const Code &code, const Target &target,
                                                         uint64_t baseAddress,
                                                         const Externals &externals) {
+  if (code.form == Code::Form::Unassembled) {
+    auto laidOut = layOutUnassembled(code.bytes, target, baseAddress);
+    if (!laidOut)
+      return std::unexpected(laidOut.error());
+    return CodeObject(target, std::move(laidOut->image), std::move(laidOut->instructions));
+  }
   std::optional<ListedAssembly> listed;
   std::expected<std::string, std::string> assembled;
   if (code.form == Code::Form::Assembly) {
@@ -43,17 +50,18 @@ std::expected<CodeObject, std::string> CodeObject::load(const Code &code, const 
   if (!isSameGeneration(image->cpu, target))
     return std::unexpected(fmt::format("the code is for {}, not {}", image->cpu, target.cpu));
 
-  CodeObject object;
-  object.target_ = target;
-  object.image_ = *std::move(image);
-  for (const Symbol &function : object.symbols())
-    if (!object.image_.unplacedLdsUses.empty() && object.hasKernelHeader(function))
-      object.placeLds(function);
-  if (listed)
-    object.instructions_ = std::move(*listed).locate(object.image_);
-  for (size_t position = 0; position < object.symbols().size(); ++position)
-    object.symbolPositions_.emplace(object.symbols()[position].name, position);
-  return object;
+  InstructionsByAddress instructions =
+      listed ? std::move(*listed).locate(*image) : InstructionsByAddress();
+  return CodeObject(target, *std::move(image), std::move(instructions));
+}
+
+CodeObject::CodeObject(Target target, ElfImage image, InstructionsByAddress instructions)
+    : target_(std::move(target)), image_(std::move(image)), instructions_(std::move(instructions)) {
+  for (const Symbol &function : symbols())
+    if (!image_.unplacedLdsUses.empty() && hasKernelHeader(function))
+      placeLds(function);
+  for (size_t position = 0; position < symbols().size(); ++position)
+    symbolPositions_.emplace(symbols()[position].name, position);
 }
 
 /// Mesa's linker puts the variables after what the header lists, those of no size last.
@@ -85,14 +93,14 @@ const Symbol *CodeObject::symbol(std::string_view name) const {
 }
 
 const Instruction *CodeObject::instructionAt(uint64_t address) const {
-  if (const auto known = instructions_.find(address); known != instructions_.end())
-    return known->second.get();
   for (const Segment &segment : segments()) {
     const uint64_t offset = address - segment.address;
-    if (segment.executable && offset < segment.bytes.size() && canDisassemble(target_))
-      return (instructions_[address] =
-                  decodeInstruction(std::string_view(segment.bytes).substr(offset), target_))
-          .get();
+    if (!segment.executable || offset >= segment.bytes.size())
+      continue;
+    const auto [known, isNew] = instructions_.try_emplace(address);
+    if (isNew && canDisassemble(target_))
+      known->second = decodeInstruction(std::string_view(segment.bytes).substr(offset), target_);
+    return known->second.get();
   }
   return nullptr;
 }

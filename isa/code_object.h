@@ -34,6 +34,7 @@ public:
   std::vector<ListedInstruction> listing(std::string_view function) const;
 
 private:
+  CodeObject(Target target, ElfImage image, InstructionsByAddress instructions);
   void placeLds(const Symbol &kernel);
 
   Target target_;

@@ -76,8 +76,21 @@ bool parseSpecialRegister(StringRef text, Operand &operand) {
   return false;
 }
 
+/// Most operands are one register, such as v12.
+bool parsePlainRegister(StringRef text, Operand &operand) {
+  if (text.size() < 2 || text.size() > 3 || (text[0] != 'v' && text[0] != 's') ||
+      !llvm::isDigit(text[1]) || !llvm::isDigit(text.back()))
+    return false;
+  operand.kind = text[0] == 'v' ? Operand::Kind::Vector : Operand::Kind::Scalar;
+  operand.first = (text.size() == 3 ? 10 * (text[1] - '0') : 0) + (text.back() - '0');
+  operand.count = 1;
+  return true;
+}
+
 Operand parseOperand(StringRef text) {
   Operand operand;
+  if (parsePlainRegister(text, operand))
+    return operand;
   operand.signExtend = unwrap(text, "sext(", ")");
   operand.negate = unwrap(text, "neg(", ")") ||
                    (text.size() > 1 && !llvm::isDigit(text[1]) && text.consume_front("-"));
@@ -122,6 +135,9 @@ Modifier parseModifier(StringRef token) {
   return modifier;
 }
 
+/// StringRef's own trimming builds a table of the blanks at each call.
+StringRef withoutLeadingBlanks(StringRef text) { return text.drop_while(llvm::isSpace); }
+
 /// Takes the text up to a comma or a blank outside brackets. Sets `named` if it has a colon there.
 StringRef takeToken(StringRef &rest, bool &named) {
   size_t length = 0;
@@ -133,11 +149,14 @@ StringRef takeToken(StringRef &rest, bool &named) {
     named |= depth <= 0 && next == ':';
   }
   const StringRef token = rest.take_front(length);
-  rest = rest.drop_front(length).ltrim();
+  rest = withoutLeadingBlanks(rest.drop_front(length));
   return token;
 }
 
 std::optional<Instruction> parseSingle(StringRef rest) {
+  rest = withoutLeadingBlanks(rest);
+  while (!rest.empty() && llvm::isSpace(rest.back()))
+    rest = rest.drop_back();
   Instruction instruction{.text = rest.str()};
   StringRef mnemonic =
       rest.take_while([](char next) { return llvm::isAlnum(next) || next == '_'; });
@@ -149,7 +168,8 @@ std::optional<Instruction> parseSingle(StringRef rest) {
     mnemonic.consume_back(suffix);
   instruction.mnemonic = mnemonic.str();
 
-  rest = rest.ltrim();
+  rest = withoutLeadingBlanks(rest);
+  instruction.operands.reserve(rest.count(',') + 1);
   for (bool afterComma = true; !rest.empty();) {
     bool named = false;
     const StringRef token = takeToken(rest, named);
@@ -160,7 +180,7 @@ std::optional<Instruction> parseSingle(StringRef rest) {
     else
       instruction.modifiers.push_back(parseModifier(token));
     afterComma = rest.consume_front(",");
-    rest = rest.ltrim();
+    rest = withoutLeadingBlanks(rest);
   }
   return instruction;
 }
@@ -190,12 +210,14 @@ int64_t Instruction::numberOf(std::string_view name, int64_t otherwise) const {
 }
 
 std::optional<Instruction> parseInstruction(std::string_view line) {
+  if (!line.contains(';') && !line.contains('/') && !line.contains("::"))
+    return parseSingle(line);
   const std::string code = withoutComments(line);
   const auto [first, second] = StringRef(code).split("::");
-  std::optional<Instruction> instruction = parseSingle(first.trim());
+  std::optional<Instruction> instruction = parseSingle(first);
   if (!instruction || second.empty())
     return instruction;
-  std::optional<Instruction> partner = parseSingle(second.trim());
+  std::optional<Instruction> partner = parseSingle(second);
   if (!partner)
     return std::nullopt;
   instruction->text = StringRef(code).trim().str();

@@ -5,12 +5,13 @@
 #include "isa/elf_image.h"
 #include "isa/instruction.h"
 
+#include <llvm/ADT/DenseMap.h>
+
 #include <memory>
-#include <unordered_map>
 
 namespace addrfuzz {
 
-using InstructionsByAddress = std::unordered_map<uint64_t, std::shared_ptr<const Instruction>>;
+using InstructionsByAddress = llvm::DenseMap<uint64_t, std::shared_ptr<const Instruction>>;
 
 class ListedAssembly {
 public:

@@ -46,32 +46,44 @@ uint64_t bitsOf(Node::Kind kind, const Node &left, const Node &right) {
   }
 }
 
-} // namespace
-
-size_t Graph::SameExpression::operator()(const Node *node) const {
-  uint64_t hash = mixBits(node->number) + (static_cast<uint64_t>(node->kind) << 8) + node->width;
-  for (const Node *operand : node->in)
+uint64_t hashOf(const Node &node) {
+  uint64_t hash = (static_cast<uint64_t>(node.kind) << 8) + node.width;
+  for (const Node *operand : node.in)
     hash = hash * 0x10001 + (operand ? operand->id : 0);
-  return hash;
+  return mixBits(std::rotl(hash, 20) ^ node.number);
 }
 
-bool Graph::SameExpression::operator()(const Node *left, const Node *right) const {
-  return left->kind == right->kind && left->width == right->width && left->in == right->in &&
-         left->number == right->number && left->promises == right->promises &&
-         left->mayBeSet == right->mayBeSet;
+bool isSameExpression(const Node &left, const Node &right) {
+  return left.kind == right.kind && left.width == right.width && left.number == right.number &&
+         left.in == right.in && left.promises == right.promises && left.mayBeSet == right.mayBeSet;
+}
+
+} // namespace
+
+const Node *&Graph::slotOf(const Node &node) {
+  for (uint64_t at = hashOf(node);; ++at)
+    if (const Node *&slot = known_[at & (known_.size() - 1)];
+        !slot || isSameExpression(*slot, node))
+      return slot;
 }
 
 const Node *Graph::make(Node node) {
   node.mayBeSet &= lowBits(node.width);
   if (node.mayBeSet == 0 && node.kind != Constant && node.kind != Effect)
     return constant(node.width, 0);
-  if (const auto found = known_.find(&node); found != known_.end())
-    return *found;
+  if (2 * nodes_.size() >= known_.size()) {
+    known_.assign(4 * known_.size(), nullptr);
+    for (const Node &earlier : nodes_)
+      slotOf(earlier) = &earlier;
+  }
+  const Node *&slot = slotOf(node);
+  if (slot)
+    return slot;
   if (node.kind != FirstLane)
     for (const Node *operand : node.in)
       node.uniform = node.uniform && (!operand || operand->uniform);
   node.id = nodes_.size();
-  return *known_.insert(&nodes_.emplace_back(node)).first;
+  return slot = &nodes_.emplace_back(node);
 }
 
 const Node *Graph::constant(unsigned width, uint64_t bits) {

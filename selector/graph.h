@@ -6,8 +6,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
-#include <unordered_set>
 #include <utility>
+#include <vector>
 
 namespace addrfuzz {
 
@@ -109,16 +109,13 @@ public:
   bool uses(Input which) const { return ((inputs_ >> static_cast<unsigned>(which)) & 1) != 0; }
 
 private:
-  struct SameExpression {
-    std::size_t operator()(const Node *node) const;
-    bool operator()(const Node *left, const Node *right) const;
-  };
-
+  /// Where the expression is in `known_`, or belongs.
+  const Node *&slotOf(const Node &node);
   const Node *make(Node node);
   const Node *trunc(const Node *node, unsigned width);
 
   std::deque<Node> nodes_;
-  std::unordered_set<const Node *, SameExpression, SameExpression> known_;
+  std::vector<const Node *> known_ = std::vector<const Node *>(2048); ///< An open hash table.
   unsigned inputs_ = 0;
 };
 

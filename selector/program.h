@@ -43,6 +43,11 @@ enum class AtomicOp : uint8_t {
   Decrement,
 };
 
+/// In the order of AtomicOp, as buffer intrinsics and instructions spell them.
+inline constexpr std::string_view atomicNames[] = {"swap", "cmpswap", "add",  "sub", "smin",
+                                                   "umin", "smax",    "umax", "and", "or",
+                                                   "xor",  "inc",     "dec"};
+
 /// The low and the high 64 bits.
 using Descriptor = std::array<const Node *, 2>;
 

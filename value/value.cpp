@@ -10,7 +10,8 @@ namespace addrfuzz {
 namespace {
 
 /// Identities with a constant right side, which spare a pass over the lanes or a term.
-std::optional<Value> shortcut(Op op, const Value &left, const Value &right) {
+[[gnu::always_inline]] inline std::optional<Value> shortcut(Op op, const Value &left,
+                                                            const Value &right) {
   if (right.is(0)) {
     switch (op) {
     case Op::Add:
@@ -34,8 +35,26 @@ std::optional<Value> shortcut(Op op, const Value &left, const Value &right) {
   return std::nullopt;
 }
 
-Value apply(Op op, const Value &left, RightSide right) {
-  return binary(op, left, right.at(left.width()));
+/// Compiled once for each operation, so that constants cost a few instructions.
+template <Op op>
+Value combine(const Value &left, const Value &right) {
+  assert(left.width() == right.width() && left.width() > 0);
+  const auto leftBits = left.asConstant(), rightBits = right.asConstant();
+  if (leftBits && rightBits)
+    return Value::constant(isComparison(op) ? 1 : left.width(),
+                           compute<op>(left.width(), *leftBits, *rightBits));
+  const bool swaps = leftBits && isCommutative(op);
+  const Value &first = swaps ? right : left, &second = swaps ? left : right;
+  if (auto result = shortcut(op, first, second))
+    return *std::move(result);
+  if (first.isConcrete() && second.isConcrete())
+    return LaneKernels::binary(op, first, second);
+  return terms::binary(op, first, second);
+}
+
+template <Op op>
+Value apply(const Value &left, RightSide right) {
+  return combine<op>(left, right.at(left.width()));
 }
 
 /// Counts the zeros at one end by halving, which suits both lanes and terms.
@@ -60,34 +79,22 @@ Value Value::ofLanes(unsigned width, const LaneArray &lanes) {
 Value Value::ofTerm(const Term *term) { return {Kind::Symbolic, term->width, {.term = term}}; }
 
 Value binary(Op op, const Value &left, const Value &right) {
-  assert(left.width() == right.width() && left.width() > 0);
-  const auto leftBits = left.asConstant(), rightBits = right.asConstant();
-  if (leftBits && rightBits)
-    return Value::constant(isComparison(op) ? 1 : left.width(),
-                           compute(op, left.width(), *leftBits, *rightBits));
-  if (leftBits && isCommutative(op))
-    return binary(op, right, left);
-  if (rightBits)
-    if (auto result = shortcut(op, left, right))
-      return *std::move(result);
-  if (left.isConcrete() && right.isConcrete())
-    return LaneKernels::binary(op, left, right);
-  return terms::binary(op, left, right);
+  return withOp(op, [&]<Op known>() { return combine<known>(left, right); });
 }
 
-Value operator+(const Value &left, RightSide right) { return apply(Op::Add, left, right); }
-Value operator-(const Value &left, RightSide right) { return apply(Op::Sub, left, right); }
-Value operator*(const Value &left, RightSide right) { return apply(Op::Mul, left, right); }
-Value operator&(const Value &left, RightSide right) { return apply(Op::And, left, right); }
-Value operator|(const Value &left, RightSide right) { return apply(Op::Or, left, right); }
-Value operator^(const Value &left, RightSide right) { return apply(Op::Xor, left, right); }
+Value operator+(const Value &left, RightSide right) { return apply<Op::Add>(left, right); }
+Value operator-(const Value &left, RightSide right) { return apply<Op::Sub>(left, right); }
+Value operator*(const Value &left, RightSide right) { return apply<Op::Mul>(left, right); }
+Value operator&(const Value &left, RightSide right) { return apply<Op::And>(left, right); }
+Value operator|(const Value &left, RightSide right) { return apply<Op::Or>(left, right); }
+Value operator^(const Value &left, RightSide right) { return apply<Op::Xor>(left, right); }
 Value operator~(const Value &value) { return value ^ ~uint64_t{0}; }
 Value operator-(const Value &value) { return Value::constant(value.width(), 0) - value; }
 
 Value mulHighUnsigned(const Value &left, RightSide right) {
   const unsigned width = left.width();
   if (width > 32)
-    return apply(Op::MulHigh, left, right);
+    return apply<Op::MulHigh>(left, right);
   return extract(zext(left, 2 * width) * zext(right.at(width), 2 * width), width, width);
 }
 
@@ -100,21 +107,21 @@ Value mulHighSigned(const Value &left, RightSide right) {
          select(isNegative(other), left, 0);
 }
 
-Value udiv(const Value &left, RightSide right) { return apply(Op::UDiv, left, right); }
-Value urem(const Value &left, RightSide right) { return apply(Op::URem, left, right); }
-Value sdiv(const Value &left, RightSide right) { return apply(Op::SDiv, left, right); }
-Value srem(const Value &left, RightSide right) { return apply(Op::SRem, left, right); }
-Value shl(const Value &value, RightSide amount) { return apply(Op::Shl, value, amount); }
-Value lshr(const Value &value, RightSide amount) { return apply(Op::LShr, value, amount); }
-Value ashr(const Value &value, RightSide amount) { return apply(Op::AShr, value, amount); }
+Value udiv(const Value &left, RightSide right) { return apply<Op::UDiv>(left, right); }
+Value urem(const Value &left, RightSide right) { return apply<Op::URem>(left, right); }
+Value sdiv(const Value &left, RightSide right) { return apply<Op::SDiv>(left, right); }
+Value srem(const Value &left, RightSide right) { return apply<Op::SRem>(left, right); }
+Value shl(const Value &value, RightSide amount) { return apply<Op::Shl>(value, amount); }
+Value lshr(const Value &value, RightSide amount) { return apply<Op::LShr>(value, amount); }
+Value ashr(const Value &value, RightSide amount) { return apply<Op::AShr>(value, amount); }
 
-Value eq(const Value &left, RightSide right) { return apply(Op::Eq, left, right); }
+Value eq(const Value &left, RightSide right) { return apply<Op::Eq>(left, right); }
 Value ne(const Value &left, RightSide right) { return ~eq(left, right); }
-Value ult(const Value &left, RightSide right) { return apply(Op::Ult, left, right); }
+Value ult(const Value &left, RightSide right) { return apply<Op::Ult>(left, right); }
 Value ule(const Value &left, RightSide right) { return ~ugt(left, right); }
 Value ugt(const Value &left, RightSide right) { return ult(right.at(left.width()), left); }
 Value uge(const Value &left, RightSide right) { return ~ult(left, right); }
-Value slt(const Value &left, RightSide right) { return apply(Op::Slt, left, right); }
+Value slt(const Value &left, RightSide right) { return apply<Op::Slt>(left, right); }
 Value sle(const Value &left, RightSide right) { return ~sgt(left, right); }
 Value sgt(const Value &left, RightSide right) { return slt(right.at(left.width()), left); }
 Value sge(const Value &left, RightSide right) { return ~slt(left, right); }

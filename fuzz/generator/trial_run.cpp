@@ -80,4 +80,40 @@ void runReferenceTrials(std::span<const GeneratedKernel> kernels, const Generato
   runTrials(kernels, options, Isel::SelectionDag, compile, run);
 }
 
+/// An immediate that no field holds shows only in the encoding, so each new extreme is encoded.
+bool ReferenceFuzzing::needsAssembler(const Selection &selection, Generation generation) {
+  constexpr uint64_t assembledOneIn = 128;
+  bool needed = compiles_++ % assembledOneIn == 0;
+  for (const AccessSelection &access : selection.accesses) {
+    auto &[least, greatest] = encoded_[{generation, access.mode}];
+    const int64_t immediate = access.folds.immediate;
+    needed = needed || immediate < least || immediate > greatest;
+    least = std::min(least, immediate);
+    greatest = std::max(greatest, immediate);
+  }
+  return needed;
+}
+
+TrialRun ReferenceFuzzing::judgeInput(std::span<const uint8_t> bytes) {
+  // Mutations vary the values, so further launches of one kernel would add less than they cost.
+  const GeneratorOptions options{
+      .target = targetChosenBy(bytes), .referenceOnly = true, .launches = 1};
+  const GeneratedKernel kernel = generateKernel(bytes, options, "k");
+  const auto attempt = [&](bool mayGoUnassembled) {
+    const auto compile = [&](std::string_view, const llvm::Module &module) -> CompileResult {
+      auto selection =
+          selectModule(module, options.target, {.metadata = false, .brokenRule = brokenRule_});
+      if (mayGoUnassembled && selection && !needsAssembler(*selection, options.target.generation))
+        return Code{Code::Form::Unassembled, std::move(selection->assembly)};
+      return codeOf(std::move(selection), options.target);
+    };
+    TrialRun run;
+    runTrials({&kernel, 1}, options, Isel::SelectionDag, compile, run);
+    return run;
+  };
+  const TrialRun quick = attempt(true);
+  // Only encoded code can fail.
+  return quick.failures.empty() ? quick : attempt(false);
+}
+
 } // namespace addrfuzz

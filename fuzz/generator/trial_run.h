@@ -3,6 +3,7 @@
 
 #include "compiler/compiler.h"
 #include "fuzz/generator/generator.h"
+#include "selector/selector.h"
 
 #include <functional>
 #include <map>
@@ -31,5 +32,22 @@ void runTrials(std::span<const GeneratedKernel> kernels, const GeneratorOptions 
 /// The same, with the reference selector.
 void runReferenceTrials(std::span<const GeneratedKernel> kernels, const GeneratorOptions &options,
                         TrialRun &run);
+
+/// Judges the reference selector on a fuzzer's inputs, with the shortcuts that suit so many.
+/// LLVM's assembler takes longer than all else together, so most code runs as it is written.
+class ReferenceFuzzing {
+public:
+  explicit ReferenceFuzzing(const SelectionRule *brokenRule = nullptr) : brokenRule_(brokenRule) {}
+
+  TrialRun judgeInput(std::span<const uint8_t> bytes);
+
+private:
+  bool needsAssembler(const Selection &selection, Generation generation);
+
+  const SelectionRule *brokenRule_;
+  uint64_t compiles_ = 0;
+  /// The least and the greatest immediate that have been through the assembler.
+  std::map<std::pair<Generation, Mode>, std::pair<int64_t, int64_t>> encoded_;
+};
 
 } // namespace addrfuzz

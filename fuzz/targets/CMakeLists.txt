@@ -6,9 +6,17 @@ if(DEFINED ENV{LIB_FUZZING_ENGINE})
   set(ADDRFUZZ_FUZZING_ENGINE $ENV{LIB_FUZZING_ENGINE} CACHE STRING "What fuzz targets link")
 endif()
 
-# addrfuzz_fuzzer(NAME [COUNTS source...] [USES library...]) builds addrfuzz_NAME_fuzzer.
+# -fsanitize=fuzzer also hooks memcmp and its kin. That helps with a parser, but where an input is
+# only a list of choices it teaches libFuzzer nothing, and doubles the time.
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-runtime-dir
+                OUTPUT_VARIABLE clang_runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_library(libfuzzer_alone NAMES clang_rt.fuzzer clang_rt.fuzzer-${CMAKE_SYSTEM_PROCESSOR}
+             PATHS ${clang_runtime} ${clang_runtime}/../linux NO_DEFAULT_PATH)
+
+# addrfuzz_fuzzer(NAME [IGNORES_COMPARISONS] [COUNTS source...] [USES library...]) builds
+# addrfuzz_NAME_fuzzer.
 function(addrfuzz_fuzzer name)
-  cmake_parse_arguments(arg "" "" "COUNTS;USES" ${ARGN})
+  cmake_parse_arguments(arg "IGNORES_COMPARISONS" "" "COUNTS;USES" ${ARGN})
   set(program addrfuzz_${name}_fuzzer)
   add_executable(${program} ${name}_fuzzer.cpp)
   target_link_libraries(${program} PRIVATE ${arg_USES})
@@ -18,8 +26,13 @@ function(addrfuzz_fuzzer name)
   endif()
   # These objects are linked first, so the libraries' own copies are left out.
   target_sources(${program} PRIVATE ${arg_COUNTS})
-  target_compile_options(${program} PRIVATE -O1 -fsanitize-coverage=inline-8bit-counters,pc-table)
-  target_link_options(${program} PRIVATE -fsanitize=fuzzer)
+  target_compile_options(${program} PRIVATE -fsanitize-coverage=inline-8bit-counters,pc-table)
+  set_property(SOURCE ${name}_fuzzer.cpp PROPERTY COMPILE_DEFINITIONS ADDRFUZZ_LINKS_LIBFUZZER)
+  if(arg_IGNORES_COMPARISONS AND EXISTS "${libfuzzer_alone}")
+    target_link_libraries(${program} PRIVATE ${libfuzzer_alone})
+  else()
+    target_link_options(${program} PRIVATE -fsanitize=fuzzer)
+  endif()
 endfunction()
 
 # addrfuzz_fuzzer_test(NAME RUNS [seeds...]) runs one briefly, and leaves the seeds as they are.
@@ -35,7 +48,7 @@ set(root ${PROJECT_SOURCE_DIR})
 
 file(GLOB_RECURSE reference_sources CONFIGURE_DEPENDS ${root}/selector/*.cpp ${root}/fuzz/generator/*.cpp)
 list(FILTER reference_sources EXCLUDE REGEX "/(tests|examples|benchmarks)/[^/]*$|trial_run.cpp$")
-addrfuzz_fuzzer(reference COUNTS ${reference_sources} USES addrfuzz_fuzz)
+addrfuzz_fuzzer(reference IGNORES_COMPARISONS COUNTS ${reference_sources} USES addrfuzz_fuzz)
 addrfuzz_program(addrfuzz_reference_fuzzer) # `fuzz` runs it.
 addrfuzz_fuzzer_test(reference 600 ${root}/corpus/seeds)
 
@@ -74,7 +87,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
 
   add_executable(addrfuzz_llvm_coverage llvm_coverage.cpp)
   target_link_libraries(addrfuzz_llvm_coverage PRIVATE addrfuzz_linked_llvm)
-  addrfuzz_fuzzer(llvm USES addrfuzz_linked_llvm)
+  addrfuzz_fuzzer(llvm IGNORES_COMPARISONS USES addrfuzz_linked_llvm)
   set_target_properties(addrfuzz_llvm_coverage addrfuzz_llvm_fuzzer PROPERTIES LINKS_STATIC_LLVM ON)
   if(ADDRFUZZ_TESTS)
     add_test(NAME llvm_coverage COMMAND addrfuzz_llvm_coverage --kernels 100)

@@ -65,6 +65,16 @@ TEST_P(Reference, AgreesWithTheInterpreterUnderEveryReading) {
     expectAgreement(sample(index), index < 4);
 }
 
+TEST_P(Reference, AgreesWhenRunAsItIsWritten) {
+  for (uint64_t index = 0; index < 24; ++index) {
+    const Sample kernel = sample(index);
+    const Selection selection = selectKernel(kernel.function(), kernel.target, {false}).value();
+    const Judgement judgement =
+        kernel.judgeUnderEveryReading({Code::Form::Unassembled, selection.assembly});
+    ASSERT_EQ(nameOf(judgement.verdict), "agree") << judgement.reason << "\n" << kernel.text;
+  }
+}
+
 TEST_P(Reference, AgreesOnEveryGpu) {
   uint64_t seed = 0;
   for (const std::string_view cpu : allCpus())

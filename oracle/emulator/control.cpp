@@ -41,8 +41,9 @@ bool hasNoEffectOnValues(llvm::StringRef mnemonic) {
                                               "flat_prefetch"};
   return !mnemonic.starts_with("s_sendmsg_rtn") &&
          !mnemonic.starts_with("s_barrier_signal_isfirst") &&
-         llvm::any_of(prefixes,
-                      [&](llvm::StringRef prefix) { return mnemonic.starts_with(prefix); });
+         llvm::any_of(prefixes, [&](llvm::StringRef prefix) {
+           return mnemonic.front() == prefix.front() && mnemonic.starts_with(prefix);
+         });
 }
 
 Action branchAction(llvm::StringRef condition, const Operand &distance) {

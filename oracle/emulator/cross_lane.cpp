@@ -5,8 +5,7 @@
 #include "value/lanes.h"
 
 #include <llvm/ADT/StringExtras.h>
-
-#include <map>
+#include <llvm/ADT/StringMap.h>
 
 namespace addrfuzz::emulator {
 namespace {
@@ -224,26 +223,26 @@ Action crossLaneAction(const Instruction &instruction) {
   constexpr auto readChosenLane = [](Wave &wave, const Instruction &reading) {
     readOneLane(wave, reading.operands, laneOperand(wave, reading.operands[2]));
   };
-  static const std::map<std::string_view, Row> rows = {{"v_readfirstlane_b32", {2, readFirstLane}},
-                                                       {"v_readlane_b32", {3, readChosenLane}},
-                                                       {"v_writelane_b32", {3, writeLane}},
-                                                       {"v_permlane16_b32", {4, permuteRows}},
-                                                       {"v_permlanex16_b32", {4, permuteRows}},
-                                                       {"v_permlane64_b32", {2, swapHalves}},
-                                                       {"v_permlane16_swap_b32", {2, swapRows}},
-                                                       {"v_permlane32_swap_b32", {2, swapRows}},
-                                                       {"v_swap_b32", {2, swapRegisters}},
-                                                       {"v_swap_b16", {2, swapRegisters}},
-                                                       {"ds_bpermute_b32", {3, permuteBackward}},
-                                                       {"ds_permute_b32", {3, permuteForward}},
-                                                       {"ds_swizzle_b32", {2, swizzle}},
-                                                       {"v_movrels_b32", {2, moveRelative}},
-                                                       {"v_movreld_b32", {2, moveRelative}},
-                                                       {"v_movrelsd_b32", {2, moveRelative}},
-                                                       {"s_movrels_b32", {2, moveRelative}},
-                                                       {"s_movreld_b32", {2, moveRelative}},
-                                                       {"s_movrels_b64", {2, moveRelative}},
-                                                       {"s_movreld_b64", {2, moveRelative}}};
+  static const llvm::StringMap<Row> rows = {{"v_readfirstlane_b32", {2, readFirstLane}},
+                                            {"v_readlane_b32", {3, readChosenLane}},
+                                            {"v_writelane_b32", {3, writeLane}},
+                                            {"v_permlane16_b32", {4, permuteRows}},
+                                            {"v_permlanex16_b32", {4, permuteRows}},
+                                            {"v_permlane64_b32", {2, swapHalves}},
+                                            {"v_permlane16_swap_b32", {2, swapRows}},
+                                            {"v_permlane32_swap_b32", {2, swapRows}},
+                                            {"v_swap_b32", {2, swapRegisters}},
+                                            {"v_swap_b16", {2, swapRegisters}},
+                                            {"ds_bpermute_b32", {3, permuteBackward}},
+                                            {"ds_permute_b32", {3, permuteForward}},
+                                            {"ds_swizzle_b32", {2, swizzle}},
+                                            {"v_movrels_b32", {2, moveRelative}},
+                                            {"v_movreld_b32", {2, moveRelative}},
+                                            {"v_movrelsd_b32", {2, moveRelative}},
+                                            {"s_movrels_b32", {2, moveRelative}},
+                                            {"s_movreld_b32", {2, moveRelative}},
+                                            {"s_movrels_b64", {2, moveRelative}},
+                                            {"s_movreld_b64", {2, moveRelative}}};
   const auto found = rows.find(instruction.mnemonic);
   if (found == rows.end() || found->second.operands != instruction.operands.size())
     return nullptr;

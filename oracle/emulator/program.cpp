@@ -49,6 +49,9 @@ Instruction withMovedRegisters(Instruction instruction, Wave &wave) {
 } // namespace
 
 const Program::Step *Program::stepAt(uint64_t pc) {
+  // The map keeps the two highest keys for itself.
+  if (pc >= UINT64_MAX - 1)
+    return nullptr;
   if (const auto known = steps_.find(pc); known != steps_.end())
     return &known->second;
   const Instruction *instruction = object_.instructionAt(pc);
@@ -57,10 +60,10 @@ const Program::Step *Program::stepAt(uint64_t pc) {
   if (std::ranges::any_of(object_.image().unplacedLdsUses,
                           [&](const LdsUse &use) { return use.place - pc < instruction->size; }))
     throw Unmodelled{"an LDS variable that a linker has yet to place"};
-  const auto [action, isNew] = actions_.try_emplace(instruction);
-  if (isNew)
-    action->second = actionFor(*instruction, target_);
-  return &(steps_[pc] = {instruction, &action->second});
+  const Action *&action = actionOf_[instruction];
+  if (!action)
+    action = &actions_.emplace_back(actionFor(*instruction, target_));
+  return &(steps_[pc] = {instruction, action});
 }
 
 void Program::step(Wave &wave) {

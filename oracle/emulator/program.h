@@ -4,6 +4,8 @@
 #include "isa/code_object.h"
 #include "oracle/emulator/wave.h"
 
+#include <deque>
+
 namespace addrfuzz::emulator {
 
 class Program {
@@ -24,9 +26,10 @@ private:
 
   const CodeObject &object_;
   const Target &target_;
-  std::unordered_map<uint64_t, Step> steps_;
+  llvm::DenseMap<uint64_t, Step> steps_{512};
   /// Equal bytes decode to one instruction, so a module's kernels share most actions.
-  std::unordered_map<const Instruction *, Action> actions_;
+  llvm::DenseMap<const Instruction *, const Action *> actionOf_{256};
+  std::deque<Action> actions_;
 };
 
 } // namespace addrfuzz::emulator

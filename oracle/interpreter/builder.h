@@ -5,6 +5,8 @@
 #include "oracle/interpreter/program.h"
 #include "oracle/interpreter/shapes.h"
 
+#include <llvm/ADT/DenseMap.h>
+
 #include <span>
 
 namespace addrfuzz::interpreter {
@@ -55,8 +57,8 @@ public:
   void requireUniform(const Slots &value);
 
 private:
-  std::map<std::pair<unsigned, uint64_t>, Slot> numbers_;
-  std::map<uint32_t, uint64_t> numberInSlot_;
+  llvm::DenseMap<std::pair<unsigned, uint64_t>, Slot> numbers_;
+  llvm::DenseMap<uint32_t, uint64_t> numberInSlot_;
 };
 
 } // namespace addrfuzz::interpreter

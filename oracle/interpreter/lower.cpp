@@ -41,6 +41,8 @@ struct FunctionLowering::BlockOrder {
   }
 
   bool outlivesIteration(const llvm::Instruction &value) const {
+    if (blocks.size() == 1)
+      return false;
     return llvm::any_of(value.uses(), [&](const llvm::Use &use) {
       const auto *phi = llvm::dyn_cast<llvm::PHINode>(use.getUser());
       const llvm::BasicBlock *where =
@@ -136,6 +138,8 @@ void FunctionLowering::lowerBody() {
   const BlockOrder order(source_);
   order_ = &order;
   function.blockCount = order.blocks.size();
+  values_.reserve(source_.arg_size() + source_.getInstructionCount());
+  function.steps.reserve(source_.getInstructionCount() * 3 / 2);
   try {
     lowerParameters();
     for (const llvm::BasicBlock *block : order.blocks)

@@ -83,11 +83,13 @@ Slots elementOf(const Slots &vector, unsigned count, unsigned index) {
 
 Slots FunctionLowering::eachElement(llvm::Type *type, llvm::ArrayRef<const llvm::Value *> operands,
                                     const ElementRule &rule) {
-  std::vector<Slots> whole, elements(operands.size());
+  std::vector<Slots> whole;
+  whole.reserve(operands.size());
   for (const llvm::Value *operand : operands)
     whole.push_back(slotsOf(operand));
   if (!type->isVectorTy())
     return rule(whole);
+  std::vector<Slots> elements(operands.size());
   Slots result;
   for (unsigned element = 0; element < elementCount(type); ++element) {
     for (size_t index = 0; index < operands.size(); ++index)

@@ -31,7 +31,7 @@ public:
 
 private:
   /// Gets one element of each operand, and gives that element of the result.
-  using ElementRule = std::function<Slots(const std::vector<Slots> &)>;
+  using ElementRule = llvm::function_ref<Slots(const std::vector<Slots> &)>;
 
   // lower.cpp
   struct BlockOrder;
@@ -112,9 +112,9 @@ private:
   const Target &target_;
   const llvm::Function &source_;
   const llvm::DataLayout &layout_;
-  std::unordered_map<const llvm::Value *, Slots> values_;
+  llvm::DenseMap<const llvm::Value *, Slots> values_;
   /// For uses after a loop: each lane's copy from the last iteration that it ran.
-  std::unordered_map<const llvm::Value *, Slots> kept_;
+  llvm::DenseMap<const llvm::Value *, Slots> kept_;
   const BlockOrder *order_ = nullptr;
 };
 

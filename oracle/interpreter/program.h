@@ -1,9 +1,11 @@
 // A kernel and its callees, lowered to steps over scalars of at most 64 bits. Vectors and
-// aggregates are gone, and nothing here needs LLVM.
+// aggregates are gone, and nothing here needs LLVM's IR.
 #pragma once
 
 #include "oracle/interpreter/float_format.h"
 #include "oracle/kernel.h"
+
+#include <llvm/ADT/SmallVector.h>
 
 #include <functional>
 #include <variant>
@@ -36,7 +38,7 @@ struct Slot {
 
 /// The parts of one IR value. An integer has 64 bits in each but the last, lowest first. A fat
 /// pointer is its offset and then the two halves of its descriptor.
-using Slots = std::vector<Slot>;
+using Slots = llvm::SmallVector<Slot, 2>;
 
 /// What makes a result poison if it does not hold.
 struct Flags {

@@ -123,6 +123,8 @@ Shape integerShape(unsigned width, unsigned bitOffset) {
 }
 
 Shape shapeOf(llvm::Type *type, const llvm::DataLayout &layout) {
+  if (type->isIntegerTy() || (type->isPointerTy() && type->getPointerAddressSpace() < FatPointer))
+    return integerShape(layout.getTypeSizeInBits(type));
   Shape shape;
   for (const Field &field : fieldsOf(type, layout)) {
     const bool pointer = field.kind == Field::Kind::Pointer;

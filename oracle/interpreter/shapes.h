@@ -3,6 +3,8 @@
 
 #include "oracle/signature.h"
 
+#include <llvm/ADT/SmallVector.h>
+
 namespace llvm {
 class DataLayout;
 class Type;
@@ -19,7 +21,7 @@ struct Unsupported {
 struct Span {
   unsigned bitOffset, width;
 };
-using Shape = std::vector<Span>;
+using Shape = llvm::SmallVector<Span, 4>;
 
 /// The scalars of a type, in order. All three throw Unsupported.
 std::vector<Field> fieldsOf(llvm::Type *type, const llvm::DataLayout &layout);

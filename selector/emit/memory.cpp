@@ -15,8 +15,6 @@ using enum Mode;
 constexpr Place off = Place::named("off"), m0 = Place::scalar(sreg::m0);
 
 /// In the order of AtomicOp.
-constexpr std::string_view atomicNames[] = {"swap", "cmpswap", "add", "sub", "smin", "umin", "smax",
-                                            "umax", "and",     "or",  "xor", "inc",  "dec"};
 constexpr std::string_view dsAtomicNames[] = {
     "wrxchg_rtn_b", "cmpst_rtn_b", "add_rtn_u", "sub_rtn_u", "min_rtn_i", "min_rtn_u", "max_rtn_i",
     "max_rtn_u",    "and_rtn_b",   "or_rtn_b",  "xor_rtn_b", "inc_rtn_u", "dec_rtn_u"};

@@ -2,7 +2,7 @@
 
 #include "selector/program.h"
 
-#include <fmt/format.h>
+#include <fmt/compile.h>
 
 #include <algorithm>
 
@@ -39,26 +39,32 @@ constexpr Hazard hazards[] = {
     {{Gfx11, Gfx12}, Unit::Salu, Unit::Salu, Place::Kind::Scalar, 0},
 };
 
-void print(std::string &text, Place place) {
-  const auto out = std::back_inserter(text);
+/// An instruction is put together here and appended at once.
+using Line = fmt::basic_memory_buffer<char, 160>;
+
+void print(Line &line, std::string_view word) { line.append(word); }
+
+void print(Line &line, Place place) {
+  const fmt::appender out(line);
   const bool low = place.count == 1;
   const char file = place.isScalar() ? 's' : 'v';
   if (place.kind == Place::Kind::Word)
-    text += place.word;
+    print(line, place.word);
   else if (place.isInline())
-    fmt::format_to(out, "{}", static_cast<int32_t>(place.number));
+    fmt::format_to(out, FMT_COMPILE("{}"), static_cast<int32_t>(place.number));
   else if (place.kind == Place::Kind::Constant)
-    fmt::format_to(out, "{:#x}", place.number);
+    fmt::format_to(out, FMT_COMPILE("{:#x}"), place.number);
   else if (place.isScalar() && place.number == sreg::vcc)
-    text += low ? "vcc_lo" : "vcc";
+    print(line, low ? "vcc_lo" : "vcc");
   else if (place.isScalar() && place.number == sreg::exec)
-    text += low ? "exec_lo" : "exec";
+    print(line, low ? "exec_lo" : "exec");
   else if (place.isScalar() && place.number == sreg::m0)
-    text += "m0";
+    print(line, "m0");
   else if (low)
-    fmt::format_to(out, "{}{}", file, place.number);
+    fmt::format_to(out, FMT_COMPILE("{}{}"), file, place.number);
   else
-    fmt::format_to(out, "{}[{}:{}]", file, place.number, place.number + place.count - 1);
+    fmt::format_to(out, FMT_COMPILE("{}[{}:{}]"), file, place.number,
+                   place.number + place.count - 1);
 }
 
 } // namespace
@@ -147,26 +153,27 @@ void Writer::write(Unit unit, std::string_view mnemonic, unsigned results,
                    std::span<const Place> operands, std::string_view modifiers) {
   waitForOperands(unit, results == 1 && operands[0].isScalar() && operands[0].number != sreg::vcc,
                   operands.subspan(results));
-  text += '\t';
-  text += mnemonic;
-  const char *separator = " ";
+  Line written;
+  print(written, mnemonic);
+  std::string_view separator = " ";
   for (const Place operand : operands) {
     // An access to LDS may read M0 without naming it.
     if (unit != Unit::Salu && operand == Place::scalar(sreg::m0))
       continue;
-    text += std::exchange(separator, ", ");
-    print(text, operand);
+    print(written, std::exchange(separator, ", "));
+    print(written, operand);
   }
-  text += modifiers;
-  text += '\n';
-  ++issued_;
+  print(written, modifiers);
+  line({written.data(), written.size()});
   for (const Place result : operands.first(results))
     for (unsigned index = 0; result.kind != Place::Kind::Word && index < result.count; ++index)
       lastWriteOf(result, index) = {unit, issued_};
 }
 
 void Writer::line(std::string_view instruction) {
-  fmt::format_to(std::back_inserter(text), "\t{}\n", instruction);
+  text += '\t';
+  text += instruction;
+  text += '\n';
   ++issued_;
 }
 

@@ -1,7 +1,6 @@
 // Calls of intrinsics: ids, buffers, counters, copies, and transfers between memory and LDS.
 #include "selector/lowering/lowering.h"
 
-#include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/DataLayout.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -34,21 +33,9 @@ std::optional<Input> inputOf(id::ID intrinsic) {
 }
 
 std::optional<AtomicOp> atomicOpNamed(llvm::StringRef name) {
-  return llvm::StringSwitch<std::optional<AtomicOp>>(name)
-      .Case("swap", AtomicOp::Swap)
-      .Case("cmpswap", AtomicOp::CompareSwap)
-      .Case("add", AtomicOp::Add)
-      .Case("sub", AtomicOp::Sub)
-      .Case("smin", AtomicOp::SignedMin)
-      .Case("umin", AtomicOp::UnsignedMin)
-      .Case("smax", AtomicOp::SignedMax)
-      .Case("umax", AtomicOp::UnsignedMax)
-      .Case("and", AtomicOp::And)
-      .Case("or", AtomicOp::Or)
-      .Case("xor", AtomicOp::Xor)
-      .Case("inc", AtomicOp::Increment)
-      .Case("dec", AtomicOp::Decrement)
-      .Default(std::nullopt);
+  const auto *found = llvm::find(atomicNames, std::string_view(name));
+  return found == std::end(atomicNames) ? std::nullopt
+                                        : std::optional(static_cast<AtomicOp>(found - atomicNames));
 }
 
 /// How many lanes of one half of the wave come before each lane.

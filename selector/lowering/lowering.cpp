@@ -64,6 +64,7 @@ Lowering::Lowering(const llvm::Function &function, const Target &target,
       function.getFnAttribute("amdgpu-flat-work-group-size").getValueAsString();
   if (unsigned largest = 0; !sizes.split(',').second.trim().getAsInteger(10, largest))
     program.maxGroupSize = std::clamp(largest, 1U, 1024U);
+  values_.reserve(function.arg_size() + function.getInstructionCount());
   if (isKernel_)
     layOutArguments();
   layOutVariables();

@@ -11,6 +11,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <set>
 
 namespace addrfuzz {
@@ -262,6 +263,19 @@ TEST(TrialRun, PrintsWrongCodeAsACaseThatFailsAgain) {
       loadMachineCode(compileWrongly(printed.ir, module.module()).value(), options.target);
   EXPECT_EQ(judge(kernel, prepareTrial(kernel, printed.launches[0]).value(), *code.value()).verdict,
             Verdict::Miscompile);
+}
+
+TEST(ReferenceFuzzing, CatchesWrongCodeAndImmediatesThatOnlyTheAssemblerRefuses) {
+  for (const auto &[name, problem] :
+       {std::pair("unsigned-sum", "wrong"), {"ds-offset-range", "crash"}}) {
+    ReferenceFuzzing fuzzing(*std::ranges::find(selectionRules(), name, &SelectionRule::name));
+    TrialRun run;
+    for (uint8_t input = 0; input < 100 && run.failures.empty(); ++input)
+      run =
+          fuzzing.judgeInput(std::array<uint8_t, 4>{static_cast<uint8_t>(37 * input), 0, 0, input});
+    ASSERT_FALSE(run.failures.empty()) << name;
+    EXPECT_TRUE(run.failures[0].contains(problem)) << run.failures[0];
+  }
 }
 
 } // namespace
