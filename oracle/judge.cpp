@@ -43,6 +43,13 @@ bool persists(const Symptoms &evidence, const Symptoms &other) {
          (!evidence.results.empty() && !other.results.empty());
 }
 
+/// Hazards do. But the IR's atomics are all aligned, so a misaligned one is just a wrong address.
+bool restsOnOwnRule(const Diagnosed &diagnosed) {
+  const Discrepancy &found = diagnosed.discrepancy;
+  return found.verdict == Verdict::Hazard &&
+         (!found.rule || found.rule->name != "atomic-alignment");
+}
+
 class Judge {
 public:
   Judge(const Kernel &kernel, const Trial &trial, const MachineCode &code, const Readings &profile)
@@ -135,42 +142,71 @@ private:
     return alternative.isPossible() && isOpen(*alternative.rule);
   }
 
-  std::vector<Diagnosed> diagnoseUnder(const Readings &readings) const {
-    const Attempt followed = attempt(readings, true);
+  std::vector<Diagnosed> diagnosisOf(const Attempt &followed) const {
     return diagnose(kernel_, trial_, code_, followed.observation, followed.symptoms);
+  }
+
+  /// `found` goes away under this reading, or comes with it.
+  Discrepancy restingOn(const Alternative &alternative, Discrepancy found,
+                        const Observation &observation) const {
+    const Verdict verdict = isDisputable(alternative) ? Verdict::Disputed : found.verdict;
+    if (auto store = ldsStoreMovedBy(*alternative.rule, kernel_, trial_, code_, observation);
+        store && store->pc != found.pc)
+      found = *std::move(store);
+    found.verdict = verdict;
+    found.rule = alternative.rule;
+    return found;
   }
 
   /// What goes away under another reading rests on that rule, and is only disputed if the hardware
   /// may follow that reading.
-  std::vector<Discrepancy> weigh(const std::vector<Alternative> &alternatives) const {
-    std::vector<Diagnosed> pending = diagnoseUnder(profile_);
+  std::vector<Discrepancy> weigh(std::span<const Alternative> alternatives) const {
+    const Attempt followed = attempt(profile_, true);
+    std::vector<Diagnosed> pending = diagnosisOf(followed);
     std::vector<Discrepancy> weighed;
-    const auto settle = [&](std::span<const Alternative> tried) {
-      if (std::ranges::all_of(pending, [](const Diagnosed &next) {
-            return next.discrepancy.verdict == Verdict::Hazard;
-          }))
+    const auto settle = [&](const Alternative &named, std::span<const Alternative> others = {}) {
+      if (std::ranges::all_of(pending, restsOnOwnRule))
         return;
-      const Symptoms symptoms = attempt(with(tried), false).symptoms;
+      Readings readings = with(others);
+      readings[std::string(named.rule->name)] = named.reading;
+      const Attempt other = attempt(readings, false);
       std::erase_if(pending, [&](Diagnosed &next) {
-        if (next.discrepancy.verdict == Verdict::Hazard || persists(next.evidence, symptoms))
+        if (restsOnOwnRule(next) || other.observation.unmodelled ||
+            persists(next.evidence, other.symptoms))
           return false;
-        next.discrepancy.rule = tried.front().rule;
-        if (isDisputable(tried.front()))
-          next.discrepancy.verdict = Verdict::Disputed;
-        weighed.push_back(std::move(next.discrepancy));
+        weighed.push_back(restingOn(named, std::move(next.discrepancy), followed.observation));
         return true;
       });
     };
-    const size_t disputable = std::ranges::count_if(
-        alternatives, [&](const Alternative &next) { return isDisputable(next); });
-    for (size_t position = 0; position < alternatives.size(); ++position) {
-      settle(std::span(alternatives).subspan(position, 1));
-      if (position + 1 == disputable && disputable > 1)
-        settle(std::span(alternatives).first(disputable));
+    const auto disputable = alternatives.first(std::ranges::count_if(
+        alternatives, [&](const Alternative &next) { return isDisputable(next); }));
+    const auto impossible = alternatives.subspan(disputable.size());
+    for (const Alternative &alternative : disputable)
+      settle(alternative);
+    if (disputable.size() > 1)
+      settle(disputable.front(), disputable.subspan(1));
+    for (const Alternative &alternative : impossible)
+      settle(alternative);
+    // An instruction may be both disputed and wrong for another reason.
+    if (!disputable.empty()) {
+      for (const Alternative &alternative : impossible)
+        settle(alternative, disputable);
+      adoptRules(with(disputable), pending);
     }
     for (Diagnosed &next : pending)
       weighed.push_back(std::move(next.discrepancy));
     return weighed;
+  }
+
+  /// Gives those that have no rule the one that their instruction breaks under these readings.
+  void adoptRules(const Readings &readings, std::vector<Diagnosed> &diagnosed) const {
+    if (std::ranges::all_of(diagnosed, [](const Diagnosed &next) { return next.discrepancy.rule; }))
+      return;
+    for (const Diagnosed &other : diagnosisOf(attempt(readings, true)))
+      for (Diagnosed &next : diagnosed)
+        if (Discrepancy &own = next.discrepancy;
+            !own.rule && own.pc == other.discrepancy.pc && own.verdict == other.discrepancy.verdict)
+          own.rule = other.discrepancy.rule;
   }
 
   /// A rule with no default disputes what is wrong under any of its readings.
@@ -179,13 +215,11 @@ private:
     const Readings readings = with({&alternative, 1});
     if (!isOpen(*alternative.rule) || attempt(readings, false).symptoms.empty())
       return;
-    for (Diagnosed &next : diagnoseUnder(readings)) {
-      if (persists(next.evidence, known))
-        continue;
-      next.discrepancy.verdict = Verdict::Disputed;
-      next.discrepancy.rule = alternative.rule;
-      discrepancies.push_back(std::move(next.discrepancy));
-    }
+    const Attempt followed = attempt(readings, true);
+    for (Diagnosed &next : diagnosisOf(followed))
+      if (!persists(next.evidence, known))
+        discrepancies.push_back(
+            restingOn(alternative, std::move(next.discrepancy), followed.observation));
   }
 
   const Kernel &kernel_;

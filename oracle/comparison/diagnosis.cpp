@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 namespace addrfuzz::comparison {
 namespace {
@@ -128,6 +129,20 @@ public:
     found.expected = fmt::format("{:#x}", result.expected);
     found.actual = fmt::format("{:#x}", result.actual);
     return found;
+  }
+
+  std::optional<Discrepancy> ofLdsStoreAt(uint64_t pc) {
+    const std::vector<MachineEvent> &trace = observation_.trace;
+    for (size_t position = 0; position < trace.size(); ++position) {
+      const MachineEvent &event = trace[position];
+      if (event.pc != pc || event.space != Space::Lds || event.kind == AccessKind::Load ||
+          !mayHold(event.active))
+        continue;
+      const WorkItem item = itemOf(trace, {position, *lanesOf(event.active)});
+      if (const Touch *store = historyOf(item).ofMachine(position))
+        return ofAddress(item, *store);
+    }
+    return std::nullopt;
   }
 
 private:
@@ -340,6 +355,18 @@ std::vector<Diagnosed> diagnose(const Kernel &kernel, const Trial &trial, const 
   for (const WrongResult &result : symptoms.results)
     evidenceFor(diagnosed, diagnosis.ofResult(result)).results.push_back(result);
   return diagnosed;
+}
+
+std::optional<Discrepancy> ldsStoreMovedBy(const HardwareRule &rule, const Kernel &kernel,
+                                           const Trial &trial, const MachineCode &code,
+                                           const Observation &observation) {
+  std::set<uint64_t> moved;
+  for (const RuleUse &use : observation.ruleUses)
+    if (use.rule == &rule)
+      moved.insert(use.pc);
+  return moved.size() == 1
+             ? Diagnosis(kernel, trial, code, observation).ofLdsStoreAt(*moved.begin())
+             : std::nullopt;
 }
 
 } // namespace addrfuzz::comparison

@@ -101,7 +101,8 @@ bool LaneHistory::isCarriedOut(const Touch &interpreted) const {
 
 const Touch *LaneHistory::originOf(const Touch &machine, std::span<const unsigned> suspects) const {
   return best(machine, interpreted_, [&](const Touch &candidate) {
-    return std::tuple(corresponds(machine, candidate),
+    return std::tuple(machine.kind == AccessKind::Atomic && candidate.kind == AccessKind::Atomic,
+                      corresponds(machine, candidate),
                       machine.kind == AccessKind::Store && machine.hasDataOf(candidate),
                       std::ranges::count(suspects, expectation_.trace[candidate.event].access) != 0,
                       !isCarriedOut(candidate), candidate.space == machine.space,

@@ -16,10 +16,10 @@ const Rule negativeBase("ds-negative-base"), addressWidth("ds-address-width"),
     loadAddress("lds-load-address");
 
 Place gdsPlace(Wave &wave, const Value &offset, const Value &active) {
-  const Value window = zext(wave.scalar(sreg::m0), 64), wide = zext(offset, 64);
-  Place place{Space::Gds, lshr(window, 16) + wide, active, bytesUpTo(wide, window & 0xffff)};
-  gdsWindow.note(wave, eq(place.inRange, 0));
-  return place;
+  const Value window = gdsWindow.choose(
+      wave, {{"checked", zext(wave.scalar(sreg::m0), 64)}, {"all-of-gds", u64(0xffff)}}, "checked");
+  const Value wide = zext(offset, 64);
+  return {Space::Gds, lshr(window, 16) + wide, active, bytesUpTo(wide, window & 0xffff)};
 }
 
 Place dsPlace(Wave &wave, const Instruction &instruction, const Value &base, int64_t offset,
@@ -121,12 +121,18 @@ Place ldsPlace(Wave &wave, Family family, const Value &offset, const Value &acti
   return place;
 }
 
+Value ldsOffsetOfCopy(Wave &wave, const Value &base, int64_t immediate) {
+  return loadAddress.choose(wave,
+                            {{"immediate-added", base + trunc(wave.immediate(immediate), 32)},
+                             {"immediate-ignored", base}},
+                            "immediate-added");
+}
+
 Place loadToLdsPlace(Wave &wave, Family family, int64_t immediate, unsigned bytes) {
   const unsigned baseBits = wave.isIn({Gfx950}) ? 18 : 16;
-  loadAddress.note(wave, bit(immediate != 0));
   const Value base = wave.scalar(sreg::m0) & lowBits(baseBits);
   return ldsPlace(wave, family,
-                  base + trunc(wave.immediate(immediate), 32) + wave.lane() * (bytes > 4 ? 16 : 4),
+                  ldsOffsetOfCopy(wave, base, immediate) + wave.lane() * (bytes > 4 ? 16 : 4),
                   wave.active(), 0);
 }
 

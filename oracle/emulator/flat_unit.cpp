@@ -18,7 +18,7 @@ const Rule voffsetSign("global-voffset-sign"), scaleWidth("vmem-scale-width"),
     negativeOffset("scratch-negative-offset"),
     negativeUnaligned("scratch-negative-unaligned-offset"), svsSwizzle("scratch-svs-swizzle"),
     noStMode("scratch-no-st-mode"), sumWidth("scratch-sum-width"),
-    immediateAlignment("scratch-immediate-alignment"), asyncAddress("lds-load-address");
+    immediateAlignment("scratch-immediate-alignment");
 
 struct FlatAccess {
   Family family;
@@ -208,9 +208,8 @@ Action flatAction(const Instruction &instruction) {
                loadToLdsPlace(wave, access.family, access.immediate, access.transfer.bytes));
     };
   return [=](Wave &wave) {
-    const Value offset =
-        wave.read(loads ? *registers.result : *registers.data, 32) + access.immediate;
-    asyncAddress.note(wave, bit(access.immediate != 0));
+    const Value offset = ldsOffsetOfCopy(
+        wave, wave.read(loads ? *registers.result : *registers.data, 32), access.immediate);
     copyData(wave, access.family, access.transfer, placesOf(wave, access),
              ldsPlace(wave, access.family, offset, wave.active(), access.transfer.bytes));
   };

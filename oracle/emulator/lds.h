@@ -10,5 +10,7 @@ Place ldsPlace(Wave &wave, Family family, const Value &offset, const Value &acti
 
 /// Where a buffer, global or scratch load with the LDS bit stores its data.
 Place loadToLdsPlace(Wave &wave, Family family, int64_t immediate, unsigned bytes);
+/// Where the LDS side of a copy between memory and LDS starts.
+Value ldsOffsetOfCopy(Wave &wave, const Value &base, int64_t immediate);
 
 } // namespace addrfuzz::emulator

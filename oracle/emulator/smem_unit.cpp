@@ -38,12 +38,16 @@ Offset offsetOf(Wave &wave, const Instruction &instruction, unsigned bytes) {
 Place pointerPlace(Wave &wave, const Instruction &instruction, const Offset &offset) {
   const Value base = wave.read(instruction.operands[1], 64);
   const auto &[scalar, immediate, aligned] = offset;
-  const Value address = lowBitsRule.choose(
+  Value address = lowBitsRule.choose(
       wave, {{"per-component", (base & aligned) + (scalar & aligned) + (immediate & aligned)},
              {"after-sum", (base + scalar + immediate) & aligned}});
+  if (!scalar.is(0) && !immediate.is(0)) {
+    const Value carry = ule(scalar, UINT32_MAX) & sgt(scalar + immediate, UINT32_MAX);
+    address = offsetSum.choose(
+        wave, {{"64-bit", address}, {"wraps", address - shl(zext(carry, 64), 32)}});
+  }
   negativeOffset.forbid(wave, Family::Smem, isNegative(immediate) & isNegative(scalar + immediate),
                         address);
-  offsetSum.note(wave, sgt(scalar + immediate, UINT32_MAX));
   return {.address = address, .active = bit(true)};
 }
 
