@@ -186,10 +186,18 @@ private:
                    ? "the launch is valid before this pass and undefined after it: " +
                          trial.error().reason
                    : "";
-      const Attempt attempt = suspect_.inCode(kernel, {&*trial, 1}, code);
+      // Lowering a fat pointer moves an access to another family.
+      Suspect inAnyFamily = suspect_;
+      inAnyFamily.kind.family.reset();
+      const Attempt attempt = inAnyFamily.inCode(kernel, {&*trial, 1}, code);
       judgedLastDump_ = attempt.verdict != Verdict::Inconclusive;
-      return attempt.verdict == Verdict::Agree
-                 ? "the code is wrong for the IR before this pass, and right for the IR after it"
+      if (attempt.verdict == Verdict::Agree)
+        return "the code is wrong for the IR before this pass, and right for the IR after it";
+      const bool leavesOnlyRules = judgedLastDump_ && !attempt.isSame && attempt.discrepancy.rule;
+      return leavesOnlyRules && suspect_.kind.rule.empty()
+                 ? fmt::format("the code is wrong by arithmetic for the IR before this pass; for "
+                               "the IR after it, it breaks the rule {}, which is another matter",
+                               attempt.discrepancy.rule->name)
                  : "";
     } catch (const InputError &) {
       return ""; // The pass changed the kernel's parameters.

@@ -5,12 +5,14 @@
 #include "triage/cause.h"
 
 #include "oracle/ir_module.h"
+#include "triage/code_flaws.h"
 #include "triage/values.h"
 
 #include <fmt/format.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/Operator.h>
 
 namespace addrfuzz {
 namespace {
@@ -71,8 +73,20 @@ bool isXorWithConstant(const Instruction &instruction) {
          llvm::any_of(instruction.operand_values(), llvm::IsaPred<llvm::Constant>);
 }
 
+/// An asm statement that makes a value out of nothing is there to keep registers busy.
+bool holdsRegisters(const Instruction &instruction) {
+  const auto *call = dyn_cast<llvm::CallInst>(&instruction);
+  return call && call->isInlineAsm() && call->arg_empty() && !call->getType()->isVoidTy();
+}
+
+bool isScalarBufferLoadAtSum(const Instruction &instruction) {
+  const auto *sum = callsIntrinsic<llvm::Intrinsic::amdgcn_s_buffer_load>(instruction)
+                        ? dyn_cast<llvm::AddOperator>(instruction.getOperand(1))
+                        : nullptr;
+  return sum && llvm::none_of(sum->operand_values(), llvm::IsaPred<llvm::Constant>);
+}
+
 constexpr Construct dynamicAlloca{"a dynamic alloca", isDynamicAlloca},
-    scalarBufferLoad{"s.buffer.load", callsIntrinsic<llvm::Intrinsic::amdgcn_s_buffer_load>},
     loadIntoLds{"global.load.lds", callsIntrinsic<llvm::Intrinsic::amdgcn_global_load_lds>},
     narrowConstantPointer{"a 32-bit constant pointer", usesSpace<6>};
 
@@ -82,14 +96,8 @@ constexpr Construct constructs[] = {
     {"cmpxchg", isOneOf<Instruction::AtomicCmpXchg>},
     {"atomicrmw", isOneOf<Instruction::AtomicRMW>},
     {"an aggregate", [](const Instruction &one) { return accessedType(one)->isAggregateType(); }},
-    {"registers held by inline asm",
-     [](const Instruction &one) {
-       return isa<llvm::CallInst>(one) && llvm::cast<llvm::CallInst>(one).isInlineAsm() &&
-              one.getType()->isStructTy();
-     }},
+    {"registers held by inline asm", holdsRegisters},
     narrowConstantPointer,
-    {"a select of stack objects",
-     [](const Instruction &one) { return isa<llvm::SelectInst>(one) && usesSpace<5>(one); }},
     {"trunc", isOneOf<Instruction::Trunc>},
     {"xor", isXorWithConstant},
     {"or", isOneOf<Instruction::Or>},
@@ -115,15 +123,46 @@ constexpr Construct constructs[] = {
 };
 
 /// One rule may be broken by the lowering of each of these apart.
-constexpr Construct ownLowerings[] = {dynamicAlloca, scalarBufferLoad};
-constexpr Construct pointerKinds[] = {
-    narrowConstantPointer, {"a buffer pointer", usesSpace<7, 8, 9>}, dynamicAlloca};
+constexpr Construct ownLowerings[] = {
+    dynamicAlloca,
+    loadIntoLds,
+    {"GDS in a called function",
+     [](const Instruction &one) {
+       return one.isAtomic() && usesSpace<2>(one) && !one.getFunction()->use_empty();
+     }},
+    {"s.buffer.load at a sum of two variables", isScalarBufferLoadAtSum},
+    {"s.buffer.load", callsIntrinsic<llvm::Intrinsic::amdgcn_s_buffer_load>}};
+constexpr Construct pointerKinds[] = {narrowConstantPointer,
+                                      {"a buffer pointer", usesSpace<7, 8, 9>},
+                                      dynamicAlloca,
+                                      {"GDS", usesSpace<2>}};
+
+bool isSelectOfBuffers(const Instruction &instruction) {
+  return isa<llvm::SelectInst>(instruction) && usesSpace<7, 8>(instruction);
+}
+
+bool isSubDwordLoadOfNarrowPointer(const Instruction &instruction) {
+  const auto *load = dyn_cast<llvm::LoadInst>(&instruction);
+  return load && usesSpace<6>(instruction) &&
+         (load->getAlign() < 4 || load->getDataLayout().getTypeStoreSize(load->getType()) % 4 != 0);
+}
+
+/// A selector takes these for legal and makes nonsense of them, on which any later step may fail.
+constexpr std::pair<Isel, Construct> mishandled[] = {
+    {Isel::GlobalIsel, {"GlobalISel mishandles a select of buffer pointers", isSelectOfBuffers}},
+    {Isel::SelectionDag,
+     {"SelectionDAG mishandles a narrow or unaligned load through a 32-bit constant pointer",
+      isSubDwordLoadOfNarrowPointer}}};
+
+bool has(llvm::Module &module, const Construct &construct) {
+  const std::vector<Instruction *> all = instructionsOf(module);
+  return llvm::any_of(llvm::make_pointee_range(all), construct.isIn);
+}
 
 /// ", with" the first of them that the module has.
 std::string withFirst(std::span<const Construct> candidates, llvm::Module &module) {
-  const std::vector<Instruction *> all = instructionsOf(module);
   for (const Construct &construct : candidates)
-    if (llvm::any_of(all, [&](const Instruction *one) { return construct.isIn(*one); }))
+    if (has(module, construct))
       return fmt::format(", with {}", construct.name);
   return "";
 }
@@ -140,17 +179,40 @@ Family familyOfCrash(llvm::Module &module) {
   return Family::Global;
 }
 
-void nameCrash(Finding &finding, llvm::Module &module) {
+std::string causeOfCrash(const Finding &finding, llvm::Module &module) {
   const CompileFailure &failure = *finding.result.failure;
-  finding.family = familyOfCrash(module);
-  finding.cause = signatureOf(failure);
+  const std::string signature = signatureOf(failure);
+  const Blame &blame = finding.blame;
   if (failure.message.starts_with("broken IR"))
-    finding.cause += ", after " + finding.blame.pass;
+    return signature + ", after " + blame.pass;
+  if (!blame.isIrPass && blame.pass != "legalizer")
+    for (const auto &[isel, construct] : mishandled)
+      if (finding.reduced.isel == isel && has(module, construct))
+        return fmt::format("crash: {}", construct.name);
   // A message with no pass, or a signal with no telling frame, is shared by all that leads to it.
-  else if (finding.blame.pass == selectionOrLater ||
-           (failure.message.starts_with("killed") && !finding.cause.contains(", at ")))
-    finding.cause += withFirst(pointerKinds, module);
-  finding.title = "llc fails: " + finding.cause.substr(finding.cause.find(' ') + 1);
+  const bool isBareSignal = failure.message.starts_with("killed") && !signature.contains(", at ");
+  if (!isBareSignal && blame.pass != selectionOrLater)
+    return signature;
+  const std::string pointers = withFirst(pointerKinds, module);
+  // An instruction that the GPU lacks kills whichever late pass first asks for its size.
+  return isBareSignal && !blame.isIrPass && !pointers.empty()
+             ? "crash: " + failure.message + pointers
+             : signature + pointers;
+}
+
+std::string_view flawInCode(const Case &reduced, const llvm::Module &module, const Llc &llc) {
+  const CompileResult compiled = llc.compile(reduced.ir, reduced.options());
+  const auto code = compiled ? loadMachineCode(*compiled, *reduced.target) : std::unexpected("");
+  if (code)
+    for (const llvm::Function &function : module)
+      if (const std::string_view flaw = flawIn((*code)->listing(function.getName())); !flaw.empty())
+        return flaw;
+  return {};
+}
+
+/// Where the range check counts soffset, or may, is a detail of the one rule.
+std::string_view topicOf(const HardwareRule &rule) {
+  return rule.name == "buffer-soffset-checked" ? "buffer-range-check" : rule.name;
 }
 
 /// ", in sdag" unless the other selector has the bug too. Frames are lowered by code that both
@@ -164,40 +226,55 @@ std::string selectorOf(const Finding &finding, const Suspect &suspect, const Llc
              : fmt::format(", in {}", nameOf(*finding.reduced.isel));
 }
 
+struct Name {
+  std::string cause, title;
+};
+
+Name nameOfWrongCode(const Finding &finding, llvm::Module &module, const Suspect &suspect,
+                     const Llc &llc) {
+  const Discrepancy &wrong = finding.result.judgement.discrepancies.at(0);
+  const Blame &blame = finding.blame;
+  const bool hasPass = blame.pass != selectionOrLater;
+  if (!blame.isIrPass) {
+    std::string_view flaw = flawInCode(finding.reduced, module, llc);
+    if (flaw.empty() && !wrong.rule && !hasPass && !isCommonSymptom(wrong.symptom))
+      flaw = wrong.symptom;
+    if (!flaw.empty())
+      return {fmt::format("wrong code: {}", flaw), fmt::format("Wrong code: {}", flaw)};
+    if (wrong.rule) {
+      const std::string detail = withFirst(ownLowerings, module);
+      return {fmt::format("rule {}{}{}", topicOf(*wrong.rule), hasPass ? ", in " + blame.pass : "",
+                          detail),
+              fmt::format("{} breaks the hardware rule {}{}", hasPass ? blame.pass : "Code",
+                          wrong.rule->name, detail)};
+    }
+  }
+  if (hasPass) {
+    const std::string cause = blame.pass + withFirst(constructs, module);
+    return {cause, "Miscompile in " + cause};
+  }
+  // A constant may be loaded by either unit, and each has its own selection.
+  const bool isVectorLoad = wrong.family == Family::Smem && !wrong.instruction.starts_with("s_");
+  const std::string code =
+      fmt::format("{} code{}{}", nameOf(isVectorLoad ? Family::Global : wrong.family),
+                  withFirst(constructs, module), selectorOf(finding, suspect, llc));
+  return {"wrong " + code, "Wrong " + code};
+}
+
 } // namespace
 
 void nameCause(Finding &finding, const Suspect &suspect, const Llc &llc) {
   const IrModule parsed(finding.reduced.ir, *finding.reduced.target);
   llvm::Module &module = parsed.module();
   if (finding.result.failure) {
-    nameCrash(finding, module);
+    finding.family = familyOfCrash(module);
+    finding.cause = causeOfCrash(finding, module);
+    finding.title = "llc fails: " + finding.cause.substr(finding.cause.find(' ') + 1);
   } else {
-    const Discrepancy &wrong = finding.result.judgement.discrepancies.at(0);
-    const Blame &blame = finding.blame;
-    const bool hasPass = blame.pass != selectionOrLater;
-    finding.family = wrong.family;
-    // A misplaced load into LDS may first show at a later access, which names no rule.
-    const bool isRuleByChance = hasPass && !withFirst({&loadIntoLds, 1}, module).empty();
-    if (wrong.rule && !blame.isIrPass && !isRuleByChance) {
-      const std::string detail = withFirst(ownLowerings, module);
-      finding.cause =
-          fmt::format("rule {}{}{}", wrong.rule->name, hasPass ? ", in " + blame.pass : "", detail);
-      finding.title = fmt::format("{} breaks the hardware rule {}{}", hasPass ? blame.pass : "Code",
-                                  wrong.rule->name, detail);
-    } else if (!hasPass && !isCommonSymptom(wrong.symptom)) {
-      finding.cause = "wrong code: " + wrong.symptom;
-      finding.title = "Wrong code: " + wrong.symptom;
-    } else {
-      // A constant may be loaded by either unit, and each has its own selection.
-      const bool isVectorLoad =
-          wrong.family == Family::Smem && !wrong.instruction.starts_with("s_");
-      const std::string_view family = nameOf(isVectorLoad ? Family::Global : wrong.family);
-      const std::string detail =
-          withFirst(constructs, module) + (hasPass ? "" : selectorOf(finding, suspect, llc));
-      finding.cause = (hasPass ? blame.pass : fmt::format("wrong {} code", family)) + detail;
-      finding.title =
-          (hasPass ? "Miscompile in " + blame.pass : fmt::format("Wrong {} code", family)) + detail;
-    }
+    finding.family = finding.result.judgement.discrepancies.at(0).family;
+    Name name = nameOfWrongCode(finding, module, suspect, llc);
+    finding.cause = std::move(name.cause);
+    finding.title = std::move(name.title);
   }
   finding.id = findingId(finding.cause);
 }

@@ -66,10 +66,13 @@ Attempt Suspect::inCode(const Kernel &lowered, std::span<const Trial> trials,
     for (const Discrepancy &discrepancy : judgement.discrepancies)
       if (kind.matches(discrepancy))
         return {discrepancy.verdict, true, "", trial.launch, discrepancy};
-    if (judgement.verdict > gravest.verdict)
-      gravest = {judgement.verdict, false,
-                 judgement.discrepancies.empty() ? judgement.reason
-                                                 : judgement.discrepancies[0].symptom};
+    if (judgement.verdict <= gravest.verdict)
+      continue;
+    gravest = {judgement.verdict, false, judgement.reason};
+    if (!judgement.discrepancies.empty()) {
+      gravest.discrepancy = judgement.discrepancies[0];
+      gravest.note = gravest.discrepancy.symptom;
+    }
   }
   return gravest;
 }

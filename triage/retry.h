@@ -25,9 +25,9 @@ struct FailureKind {
 struct Attempt {
   Verdict verdict = Verdict::Inconclusive;
   bool isSame = false;
-  std::string note; ///< Why it is inconclusive, or how else it failed.
-  Launch launch;    ///< With `discrepancy`, set if it is the same and no crash.
-  Discrepancy discrepancy;
+  std::string note;        ///< Why it is inconclusive, or how else it failed.
+  Launch launch;           ///< Set if it is the same and no crash.
+  Discrepancy discrepancy; ///< The same one, or else the gravest.
 };
 
 /// Counts runs of llc.

@@ -7,6 +7,8 @@
 #include <llvm/Support/Regex.h>
 #include <llvm/Support/xxhash.h>
 
+#include <bit>
+
 namespace addrfuzz {
 namespace {
 
@@ -16,19 +18,47 @@ bool namesOperation(StringRef message) {
   return message.starts_with_insensitive("cannot select: ") || message.starts_with("unable to ");
 }
 
+/// One group of the first match, or nothing.
+StringRef matchOf(const llvm::Regex &pattern, StringRef text, unsigned group) {
+  llvm::SmallVector<StringRef> groups;
+  return pattern.match(text, &groups) ? groups[group] : "";
+}
+
+/// Such as s24 or s48, which no register and no access has.
+bool hasOddInteger(StringRef instruction) {
+  static const llvm::Regex scalar("[( ]s([0-9]+)[)>]");
+  for (StringRef digits; !(digits = matchOf(scalar, instruction, 1)).empty();) {
+    unsigned bits = 0;
+    if (!digits.getAsInteger(10, bits) && !std::has_single_bit(bits) && bits % 32 != 0)
+      return true;
+    instruction = instruction.substr(digits.end() - instruction.begin());
+  }
+  return false;
+}
+
+/// What GlobalISel or the selector lacks. That is the opcode, except where one opcode stands for
+/// many operations, or one missing type stops many opcodes.
+std::string subjectOf(StringRef instruction) {
+  static const llvm::Regex operation("(^|= (nuw |nsw |disjoint |inbounds |nusw |exact "
+                                     ")*)([A-Za-z][A-Za-z_0-9:]*[A-Za-z0-9])( |<|$)"),
+      intrinsic("intrinsic[( ][@%](llvm(\\.[a-z_]+)+)([^a-z0-9_]|$)"), space("addrspace ([0-9]+)");
+  if (const StringRef name = matchOf(intrinsic, instruction, 1); !name.empty())
+    return name.str();
+  if (hasOddInteger(instruction))
+    return "on an integer of odd size";
+  const StringRef opcode = matchOf(
+      operation,
+      instruction.contains(" = ") ? instruction.substr(instruction.find("= ")) : instruction, 3);
+  if (llvm::is_contained({"G_LOAD", "G_STORE", "load", "store"}, opcode))
+    if (const StringRef number = matchOf(space, instruction, 1); !number.empty())
+      return "a load or store in address space " + number.str();
+  return opcode.str();
+}
+
 /// Without value names, types, addresses and other numbers.
 std::string withoutParticulars(StringRef message) {
-  // What cannot be selected is a whole instruction, of which only the operation lasts.
-  const auto [complaint, instruction] = message.split(": ");
-  if (namesOperation(message)) {
-    static const llvm::Regex operation("(^|= (nuw |nsw |disjoint |inbounds |nusw |exact "
-                                       ")*)([A-Za-z][A-Za-z_0-9:]*[A-Za-z0-9])( |<|$)");
-    llvm::SmallVector<StringRef> groups;
-    const StringRef defined = instruction.split(" = ").second.empty()
-                                  ? instruction
-                                  : instruction.substr(instruction.find("= "));
-    return complaint.lower() + " " + (operation.match(defined, &groups) ? groups[3].str() : "");
-  }
+  if (const auto [complaint, instruction] = message.split(": "); namesOperation(message))
+    return complaint.lower() + " " + subjectOf(instruction);
   // Releases word this one in both directions.
   if (message.contains("illegal") && message.ends_with("GPR copy"))
     return "illegal VGPR to SGPR copy";
@@ -37,6 +67,11 @@ std::string withoutParticulars(StringRef message) {
   while (particular.match(text))
     text = particular.sub("_", text);
   return text;
+}
+
+/// Not a pass manager's, nor one that walks over freed memory and fails there only in some runs.
+bool isTelling(StringRef frame) {
+  return !frame.contains("::run") && !frame.contains("ValueHandleBase");
 }
 
 } // namespace
@@ -69,7 +104,7 @@ std::string signatureOf(const CompileFailure &failure) {
     text += ", in " + pass;
   // A signal says nothing of the cause. A hang is stopped at a frame that is a matter of chance.
   if (const auto frames = crashFrames(failure.log);
-      failure.message.starts_with("killed") && !frames.empty() && !frames.front().contains("::run"))
+      failure.message.starts_with("killed") && !frames.empty() && isTelling(frames.front()))
     text += ", at " + frames.front();
   return text;
 }

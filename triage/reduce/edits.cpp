@@ -4,6 +4,8 @@
 #include "triage/module_parts.h"
 #include "triage/values.h"
 
+#include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/IR/CFG.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>
@@ -133,12 +135,15 @@ void dropMetadata(llvm::Module &module) {
     });
 }
 
-/// A kernel that no longer ends may still crash llc, but makes a poor report.
+/// Whether each block leads to a return. An endless loop may crash llc too, but makes a poor
+/// report.
 bool returns(const llvm::Module &module) {
   return llvm::all_of(module, [](const llvm::Function &function) {
-    return function.isDeclaration() || llvm::any_of(function, [](const llvm::BasicBlock &block) {
-             return isa<llvm::ReturnInst>(block.back());
-           });
+    llvm::df_iterator_default_set<const llvm::BasicBlock *> ending;
+    for (const llvm::BasicBlock &block : function)
+      if (isa<llvm::ReturnInst>(block.back()))
+        llvm::for_each(llvm::inverse_depth_first_ext(&block, ending), [](const auto *) {});
+    return ending.size() == function.size();
   });
 }
 

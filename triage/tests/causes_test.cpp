@@ -2,11 +2,13 @@
 #include "support/files.h"
 #include "support/input_error.h"
 #include "triage/baseline.h"
+#include "triage/code_flaws.h"
 #include "triage/finding.h"
 
 #include <gtest/gtest.h>
 
 #include <set>
+#include <sstream>
 
 namespace addrfuzz {
 namespace {
@@ -26,6 +28,16 @@ TEST(Signature, OfACrashHasNoAddressesOrValueNumbers) {
        "cannot select G_SELECT"},
       {"unable to map instruction: DBG_VALUE %19:sgpr(p5), $noreg (in function: k)",
        "unable to map instruction DBG_VALUE"},
+      {"unable to legalize instruction: %40:_(s64) = G_LOAD %39:_(p1) :: (load (s24) from %ir.2)",
+       "unable to legalize instruction on an integer of odd size"},
+      {"unable to legalize instruction: %133:_(s32) = G_EXTRACT_VECTOR_ELT %37:_(<2 x s48>)",
+       "unable to legalize instruction on an integer of odd size"},
+      {"cannot select: G_STORE %17:vgpr(s64), %18:vgpr(p3) :: (store (s64) into %ir.p, addrspace "
+       "3)",
+       "cannot select a load or store in address space 3"},
+      {"cannot select: G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.amdgcn.load.b32), %9:vgpr(p1)",
+       "cannot select llvm.amdgcn.load"},
+      {"Cannot select: intrinsic %llvm.amdgcn.ds.append", "cannot select llvm.amdgcn.ds.append"},
       {"bad register %12 at 0x7f3 in @k4", "bad register _ at _ in _"}};
   for (const auto &[message, expected] : table)
     EXPECT_EQ(crashSignature(message), "crash: " + expected);
@@ -36,6 +48,51 @@ TEST(Signature, OfASignalIsItsPassAndFrame) {
                            "2.\tRunning pass 'Sink' on function '@k3'\n4  "
                            "libLLVM.so 0x7f01 llvm::Use::set(llvm::Value*) + 6\n"),
             "crash: killed by SIGSEGV, in Sink, at llvm::Use::set");
+}
+
+TEST(CodeFlaw, IsFoundOnlyWhereTheCodeHasOne) {
+  const std::string loop = "s_xor_b64 exec, exec, s[4:5];s_cbranch_execnz 65500;",
+                    reload = "buffer_load_dword v0, off, s[0:3], 0;",
+                    select = "s_cselect_b32 s2, s3, s4";
+  const std::pair<std::string, std::string> table[] = {
+      {"s_cmp_eq_u32 s6, 1;s_add_i32 s4, s33, 16;s_mov_b32 s3, 0;" + select, "SCC"},
+      {"s_add_i32 s4, s33, 16;s_cmp_eq_u32 s6, 1;" + select, ""},
+      {"s_addc_u32 s4, s33, 16;s_bitcmp1_b32 s4, 0;s_bitset0_b32 s4, 0;" + select, ""},
+      {loop + reload, "EXEC"},
+      {loop + "s_or_saveexec_b64 s[6:7], -1;s_mov_b64 exec, s[6:7];" + reload, "EXEC"},
+      {loop + "s_or_saveexec_b64 s[6:7], -1;" + reload, ""},
+      {loop + "s_mov_b64 exec, s[8:9];" + reload, ""},
+      {"s_cbranch_execnz 2;" + reload + "s_setpc_b64 s[30:31];s_endpgm", "traps"}};
+  for (const auto &[code, word] : table) {
+    std::vector<ListingLine> listing;
+    std::istringstream lines(code);
+    for (std::string line; std::getline(lines, line, ';');)
+      listing.push_back({listing.size(), line});
+    const std::string_view flaw = flawIn(listing);
+    EXPECT_TRUE(word.empty() ? flaw.empty() : flaw.contains(word)) << code << ": " << flaw;
+  }
+}
+
+TEST(Cause, OfAMisplacedLdsStoreIsShownAtThatStore) {
+  const Llc llc("llc-22");
+  for (const auto &[file, access] : {std::pair("lds-load-rebased/2.ll", "global.load.lds"),
+                                     std::pair("ds-append-pointer-in-m0/1.ll", "ds.consume")}) {
+    const Finding finding =
+        diagnose(readCase(fs::path("corpus/causes") / file), llc, {.maxCompiles = 0}).value();
+    EXPECT_TRUE(finding.result.judgement.discrepancies.at(0).accessText.contains(access))
+        << describe(finding.result);
+  }
+}
+
+TEST(Cause, FoldersAreAllOnThePageOfFindings) {
+  const std::string page = readFile("docs/findings.md");
+  size_t count = 0;
+  for (const fs::path &folder : fs::directory_iterator("corpus/causes")) {
+    count += fs::is_directory(folder) ? 1 : 0;
+    EXPECT_TRUE(!fs::is_directory(folder) || page.contains("(../" + folder.string() + ")"))
+        << folder;
+  }
+  EXPECT_TRUE(page.contains(std::to_string(count) + " causes")) << count;
 }
 
 // Each folder holds the reduced findings of one bug, so they need no more reducing here.
