@@ -90,14 +90,24 @@ constexpr Construct dynamicAlloca{"a dynamic alloca", isDynamicAlloca},
     loadIntoLds{"global.load.lds", callsIntrinsic<llvm::Intrinsic::amdgcn_global_load_lds>},
     narrowConstantPointer{"a 32-bit constant pointer", usesSpace<6>};
 
+bool isCopyFromLds(const Instruction &instruction) {
+  const auto *call = dyn_cast<llvm::IntrinsicInst>(&instruction);
+  return call && call->getCalledFunction()->getName().contains(".from.lds");
+}
+
+constexpr Construct copyFromLds{"a copy from LDS", isCopyFromLds};
+constexpr Construct copies[] = {copyFromLds, loadIntoLds};
+
 /// The less likely one is to outlast a reduction by chance, the earlier it comes.
 constexpr Construct constructs[] = {
+    copyFromLds,
     loadIntoLds,
     {"cmpxchg", isOneOf<Instruction::AtomicCmpXchg>},
     {"atomicrmw", isOneOf<Instruction::AtomicRMW>},
     {"an aggregate", [](const Instruction &one) { return accessedType(one)->isAggregateType(); }},
     {"registers held by inline asm", holdsRegisters},
     narrowConstantPointer,
+    {"a phi", isOneOf<Instruction::PHI>},
     {"trunc", isOneOf<Instruction::Trunc>},
     {"xor", isXorWithConstant},
     {"or", isOneOf<Instruction::Or>},
@@ -200,12 +210,15 @@ std::string causeOfCrash(const Finding &finding, llvm::Module &module) {
              : signature + pointers;
 }
 
-std::string_view flawInCode(const Case &reduced, const llvm::Module &module, const Llc &llc) {
+std::string_view flawInCode(const Finding &finding, const llvm::Module &module, const Llc &llc) {
+  const Case &reduced = finding.reduced;
+  const unsigned lane = finding.result.judgement.discrepancies.at(0).lane;
   const CompileResult compiled = llc.compile(reduced.ir, reduced.options());
   const auto code = compiled ? loadMachineCode(*compiled, *reduced.target) : std::unexpected("");
   if (code)
     for (const llvm::Function &function : module)
-      if (const std::string_view flaw = flawIn((*code)->listing(function.getName())); !flaw.empty())
+      if (const std::string_view flaw = flawIn((*code)->listing(function.getName()), lane);
+          !flaw.empty())
         return flaw;
   return {};
 }
@@ -234,13 +247,15 @@ Name nameOfWrongCode(const Finding &finding, llvm::Module &module, const Suspect
                      const Llc &llc) {
   const Discrepancy &wrong = finding.result.judgement.discrepancies.at(0);
   const Blame &blame = finding.blame;
-  const bool hasPass = blame.pass != selectionOrLater;
+  // Any of the schedulers may act on a dependence that is missing, and none is at fault.
+  const bool hasPass = blame.pass != selectionOrLater &&
+                       (isCommonSymptom(wrong.symptom) || !blame.pass.contains("sched"));
   if (!blame.isIrPass) {
-    std::string_view flaw = flawInCode(finding.reduced, module, llc);
+    std::string flaw(flawInCode(finding, module, llc));
     if (flaw.empty() && !wrong.rule && !hasPass && !isCommonSymptom(wrong.symptom))
-      flaw = wrong.symptom;
+      flaw = wrong.symptom + withFirst(copies, module);
     if (!flaw.empty())
-      return {fmt::format("wrong code: {}", flaw), fmt::format("Wrong code: {}", flaw)};
+      return {"wrong code: " + flaw, "Wrong code: " + flaw};
     if (wrong.rule) {
       const std::string detail = withFirst(ownLowerings, module);
       return {fmt::format("rule {}{}{}", topicOf(*wrong.rule), hasPass ? ", in " + blame.pass : "",

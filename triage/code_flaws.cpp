@@ -1,10 +1,12 @@
 // Flaws that can be read off machine code.
 #include "triage/code_flaws.h"
 
+#include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Regex.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 namespace addrfuzz {
@@ -60,15 +62,34 @@ bool endsWaveInCallee(std::span<const ListingLine> listing) {
          std::ranges::count(listing, "s_endpgm", &ListingLine::text) != 0;
 }
 
+bool loadsFromAddressOfFirstLane(std::span<const ListingLine> listing) {
+  static const Regex written("^([a-z0-9_]+) s\\[?([0-9]+)"), base("^s_load_[^,]*, s\\[([0-9]+):");
+  std::set<llvm::StringRef> fromFirstLane;
+  for (const ListingLine &line : listing) {
+    llvm::SmallVector<llvm::StringRef> groups;
+    if (base.match(line.text, &groups) && fromFirstLane.contains(groups[1]))
+      return true;
+    if (!written.match(line.text, &groups))
+      continue;
+    if (groups[1] == "v_readfirstlane_b32")
+      fromFirstLane.insert(groups[2]);
+    else
+      fromFirstLane.erase(groups[2]);
+  }
+  return false;
+}
+
 } // namespace
 
-std::string_view flawIn(std::span<const ListingLine> listing) {
+std::string_view flawIn(std::span<const ListingLine> listing, unsigned wrongLane) {
   if (endsWaveInCallee(listing))
     return "the code traps";
   if (readsSccOfFrameAddress(listing))
     return "a frame address overwrites SCC";
   if (usesStackWithoutLanes(listing))
     return "a register is spilled or reloaded while EXEC is zero";
+  if (wrongLane != 0 && loadsFromAddressOfFirstLane(listing))
+    return "a scalar load takes a divergent address from the first lane";
   return {};
 }
 

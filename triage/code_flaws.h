@@ -10,6 +10,6 @@ namespace addrfuzz {
 
 /// A few fixed words for the first flaw in one function, or nothing. It only names a failure that
 /// a run has shown, and never makes one.
-std::string_view flawIn(std::span<const ListingLine> listing);
+std::string_view flawIn(std::span<const ListingLine> listing, unsigned wrongLane);
 
 } // namespace addrfuzz

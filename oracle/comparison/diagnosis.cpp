@@ -272,6 +272,14 @@ private:
     return ofAddress(item, load, suspects);
   }
 
+  Discrepancy ofEarlyLoad(WorkItem item, const Touch &load, std::span<const unsigned> suspects) {
+    Discrepancy found = ofAddress(item, load, suspects);
+    found.symptom = "a load runs before the store that it must see";
+    found.expected += ", after the store";
+    found.actual += ", before it";
+    return found;
+  }
+
   /// The first load that feeds the byte and is wrong.
   std::optional<Discrepancy> ofLoads(WorkItem item, const WrongByte &byte, unsigned store) {
     const auto stored = observation_.storedSources.find(byte.machineAddress);
@@ -290,6 +298,8 @@ private:
       const Touch *meant = load ? history.originOf(*load, suspects) : nullptr;
       if (!meant)
         continue;
+      if (!load->hasDataOf(*meant) && history.runsAheadOfItsStore(*load, *meant))
+        return ofEarlyLoad(item, *load, suspects);
       if (!history.isExplained(*load) && load->space == Space::Global)
         return ofAddress(item, *load, suspects);
       // A reload of a spilled register has no access in the IR to explain it.

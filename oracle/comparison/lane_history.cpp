@@ -135,6 +135,20 @@ const Touch *LaneHistory::machineStoreOf(const Touch &interpretedStore) const {
   return found == machine_.end() ? nullptr : &*found;
 }
 
+bool LaneHistory::runsAheadOfItsStore(const Touch &machineLoad,
+                                      const Touch &interpretedLoad) const {
+  const Touch *meant = storeSeenBy(interpretedLoad);
+  // A store whose first bytes are poison cannot be paired by its data.
+  const Touch *paired = meant ? machineStoreOf(*meant) : nullptr;
+  if (!meant || (paired && paired->event < machineLoad.event))
+    return false;
+  return std::ranges::any_of(machine_, [&](const Touch &store) {
+    return store.kind == AccessKind::Store && store.space == machineLoad.space &&
+           store.event > machineLoad.event &&
+           machineLoad.address - store.address == interpretedLoad.address - meant->address;
+  });
+}
+
 std::optional<uint64_t> LaneHistory::displacementOf(const PlacedObject &object) const {
   std::map<uint64_t, unsigned> votes;
   std::optional<uint64_t> winner;

@@ -50,6 +50,8 @@ public:
   const Touch *storeSeenBy(const Touch &interpretedLoad) const;
   /// The machine's store of the same data.
   const Touch *machineStoreOf(const Touch &interpretedStore) const;
+  /// Whether the store that the IR's load sees is made only after the machine's load.
+  bool runsAheadOfItsStore(const Touch &machineLoad, const Touch &interpretedLoad) const;
   /// By how much the machine's layout of an object most often differs from the interpreter's.
   std::optional<uint64_t> displacementOf(const PlacedObject &object) const;
 

@@ -58,6 +58,8 @@ TEST(CodeFlaw, IsFoundOnlyWhereTheCodeHasOne) {
       {"s_cmp_eq_u32 s6, 1;s_add_i32 s4, s33, 16;s_mov_b32 s3, 0;" + select, "SCC"},
       {"s_add_i32 s4, s33, 16;s_cmp_eq_u32 s6, 1;" + select, ""},
       {"s_addc_u32 s4, s33, 16;s_bitcmp1_b32 s4, 0;s_bitset0_b32 s4, 0;" + select, ""},
+      {"v_readfirstlane_b32 s2, v1;s_load_dword s0, s[2:3], 0x0", "first lane"},
+      {"v_readfirstlane_b32 s2, v1;s_mov_b64 s[2:3], 0;s_load_dword s0, s[2:3], 0x0", ""},
       {loop + reload, "EXEC"},
       {loop + "s_or_saveexec_b64 s[6:7], -1;s_mov_b64 exec, s[6:7];" + reload, "EXEC"},
       {loop + "s_or_saveexec_b64 s[6:7], -1;" + reload, ""},
@@ -68,7 +70,7 @@ TEST(CodeFlaw, IsFoundOnlyWhereTheCodeHasOne) {
     std::istringstream lines(code);
     for (std::string line; std::getline(lines, line, ';');)
       listing.push_back({listing.size(), line});
-    const std::string_view flaw = flawIn(listing);
+    const std::string_view flaw = flawIn(listing, 1);
     EXPECT_TRUE(word.empty() ? flaw.empty() : flaw.contains(word)) << code << ": " << flaw;
   }
 }
