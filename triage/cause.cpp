@@ -45,6 +45,8 @@ const llvm::Type *accessedType(const Instruction &instruction) {
              : llvm::Type::getVoidTy(instruction.getContext());
 }
 
+bool isInCallee(const Instruction &instruction) { return !instruction.getFunction()->use_empty(); }
+
 bool isDynamicAlloca(const Instruction &instruction) {
   const auto *alloca = dyn_cast<llvm::AllocaInst>(&instruction);
   return alloca && !alloca->isStaticAlloca();
@@ -107,6 +109,10 @@ constexpr Construct constructs[] = {
     {"an aggregate", [](const Instruction &one) { return accessedType(one)->isAggregateType(); }},
     {"registers held by inline asm", holdsRegisters},
     narrowConstantPointer,
+    {"a cast to flat in a called function",
+     [](const Instruction &one) {
+       return isa<llvm::AddrSpaceCastInst>(one) && usesSpace<3, 5>(one) && isInCallee(one);
+     }},
     {"a phi", isOneOf<Instruction::PHI>},
     {"trunc", isOneOf<Instruction::Trunc>},
     {"xor", isXorWithConstant},
@@ -137,9 +143,7 @@ constexpr Construct ownLowerings[] = {
     dynamicAlloca,
     loadIntoLds,
     {"GDS in a called function",
-     [](const Instruction &one) {
-       return one.isAtomic() && usesSpace<2>(one) && !one.getFunction()->use_empty();
-     }},
+     [](const Instruction &one) { return one.isAtomic() && usesSpace<2>(one) && isInCallee(one); }},
     {"s.buffer.load at a sum of two variables", isScalarBufferLoadAtSum},
     {"s.buffer.load", callsIntrinsic<llvm::Intrinsic::amdgcn_s_buffer_load>}};
 constexpr Construct pointerKinds[] = {narrowConstantPointer,
@@ -257,7 +261,10 @@ Name nameOfWrongCode(const Finding &finding, llvm::Module &module, const Suspect
     if (!flaw.empty())
       return {"wrong code: " + flaw, "Wrong code: " + flaw};
     if (wrong.rule) {
-      const std::string detail = withFirst(ownLowerings, module);
+      // Each kind of pointer has its own code to split unaligned accesses.
+      const std::string detail = wrong.rule->name == "vmem-alignment"
+                                     ? withFirst(pointerKinds, module)
+                                     : withFirst(ownLowerings, module);
       return {fmt::format("rule {}{}{}", topicOf(*wrong.rule), hasPass ? ", in " + blame.pass : "",
                           detail),
               fmt::format("{} breaks the hardware rule {}{}", hasPass ? blame.pass : "Code",
