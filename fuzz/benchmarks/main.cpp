@@ -1,4 +1,5 @@
 // addrfuzz_benchmark: finding power and speed. docs/benchmarks.md says what each figure means.
+#include "compiler/child.h"
 #include "fuzz/benchmarks/measurements.h"
 #include "fuzz/campaign/settings.h"
 #include "support/cores.h"
@@ -12,7 +13,9 @@
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/Regex.h>
 
+#include <csignal>
 #include <set>
+#include <thread>
 
 namespace addrfuzz {
 namespace {
@@ -47,6 +50,9 @@ cl::opt<double> rateSeconds("time", cl::init(60),
                             cl::cat(category));
 cl::list<std::string> campaignFlags("fuzz-flag", cl::desc("A flag for every campaign; repeatable"),
                                     cl::cat(category));
+
+cl::opt<std::string> outFolder("out", cl::desc("A new folder in which to keep the campaigns"),
+                               cl::cat(category));
 
 /// The words of the header line `; KEY: ...`, without "none".
 std::vector<std::string> header(llvm::StringRef text, std::string_view key) {
@@ -92,7 +98,17 @@ void run() {
   std::ranges::sort(llcs, std::greater(), &Llc::majorVersion);
   if (llcs.empty())
     throw InputError("there is no llc on PATH; give one with --llc");
-  Bench bench{{}, llcs.front(), campaignSeed, jobs, limitSeconds, rateSeconds, campaignFlags};
+  if (fs::exists(outFolder.getValue()))
+    throw InputError(outFolder + " exists already");
+  const TemporaryFolder scratch;
+  Bench bench{{},
+              llcs.front(),
+              campaignSeed,
+              jobs,
+              limitSeconds,
+              rateSeconds,
+              campaignFlags,
+              outFolder.empty() ? scratch.path() : fs::path(outFolder.getValue())};
 
   const auto runs = [](Part part) { return parts.getBits() == 0 || parts.isSet(part); };
   if (runs(Part::Rediscovery) || runs(Part::Stress))
@@ -113,13 +129,22 @@ void run() {
 } // namespace
 
 double runCampaign(const Bench &bench, const fs::path &folder, const Llc &llc, double seconds,
-                   std::vector<std::string> flags) {
+                   std::vector<std::string> flags, const std::function<bool()> &isDone) {
   flags.insert(flags.begin(), {programFolder() / "addrfuzz", "fuzz", "--out", folder, "--llc",
                                llc.name(), "--time", fmt::format("{}", seconds), "--seed",
                                std::to_string(bench.seed), "--fail-on", "none"});
   llvm::append_range(flags, bench.campaignFlags);
-  const ProcessResult result =
-      runProcess(flags, {}, {.cpuSeconds = 1'000'000, .memoryBytes = UINT64_MAX});
+  const ProcessLimits limits{.cpuSeconds = 1'000'000, .memoryBytes = UINT64_MAX};
+  const Streams streams;
+  const pid_t campaign = streams.start(flags, limits, {});
+  for (unsigned waited = 0; isDone && waited < seconds; ++waited) {
+    std::this_thread::sleep_for(std::chrono::seconds(1));
+    if (fs::exists(folder / "summary.json") && isDone()) {
+      kill(campaign, SIGINT);
+      break;
+    }
+  }
+  const ProcessResult result = streams.finish(campaign, limits);
   if (!result.succeeded())
     throw InputError("the campaign failed: " +
                      llvm::StringRef(result.errors).trim().rsplit('\n').second.str());

@@ -5,6 +5,8 @@
 #include "fuzz/campaign/summary.h"
 #include "oracle/case.h"
 
+#include <functional>
+
 namespace addrfuzz {
 
 struct SoughtBug {
@@ -21,11 +23,14 @@ struct Bench {
   unsigned jobs = 1;
   double limitSeconds = 0, rateSeconds = 0;
   std::vector<std::string> campaignFlags;
+  std::filesystem::path folder; ///< For the campaigns.
 };
 
 /// Runs or resumes `addrfuzz fuzz`, and gives the CPU seconds that it and its llc processes took.
+/// It is stopped early once `isDone`, which is asked each second, says so.
 double runCampaign(const Bench &bench, const std::filesystem::path &folder, const Llc &llc,
-                   double seconds, std::vector<std::string> flags);
+                   double seconds, std::vector<std::string> flags,
+                   const std::function<bool()> &isDone = {});
 
 void measureRediscovery(const Bench &bench);
 void measureRates(const Bench &bench);

@@ -65,8 +65,7 @@ double referenceRate(const Bench &bench) {
 } // namespace
 
 void measureRates(const Bench &bench) {
-  const TemporaryFolder scratch;
-  const std::filesystem::path folder = scratch.path() / "campaign";
+  const std::filesystem::path folder = bench.folder / "rates";
   struct Measured {
     RunRecord run;
     double cpuSeconds;

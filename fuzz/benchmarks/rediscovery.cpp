@@ -1,6 +1,5 @@
 // How long a campaign that is told only the release and the GPU takes to find each known bug.
 #include "fuzz/benchmarks/measurements.h"
-#include "support/files.h"
 #include "triage/finding.h"
 
 #include <fmt/core.h>
@@ -11,7 +10,7 @@
 namespace addrfuzz {
 namespace {
 
-constexpr double firstSliceSeconds = 15, never = INFINITY;
+constexpr double never = INFINITY;
 
 /// Bugs of one release and GPU share a campaign, which knows nothing of them.
 class Hunt {
@@ -21,21 +20,12 @@ public:
 
   /// Gives the seconds to each bug.
   std::vector<double> run() {
-    // In slices, to stop soon after the last bug is found. The campaign's clock adds them up.
-    std::vector<double> seconds(bugs_.size(), never);
-    double spent = 0, cpu = 0;
-    while (spent < bench_.limitSeconds && std::ranges::count(seconds, never) > 0) {
-      const double slice =
-          std::min(std::max(spent, firstSliceSeconds), bench_.limitSeconds - spent);
-      cpu += runCampaign(
-          bench_, folder(), llc_, slice,
-          {"--mcpu", bugs_.front()->sample.target->id(), "--jobs", std::to_string(bench_.jobs)});
-      spent += slice;
-      for (const StoredFinding &finding : CampaignStore::open(folder()).findings())
-        for (size_t index = 0; index < bugs_.size(); ++index)
-          if (finding.firstSeenSeconds < seconds[index] && matches(finding, *bugs_[index]))
-            seconds[index] = finding.firstSeenSeconds;
-    }
+    const double cpu = runCampaign(
+        bench_, folder(), llc_, bench_.limitSeconds,
+        {"--mcpu", bugs_.front()->sample.target->id(), "--jobs", std::to_string(bench_.jobs)},
+        [&] { return std::ranges::count(secondsToEach(false), never) == 0; });
+    const double spent = CampaignStore::open(folder()).runs().back().seconds;
+    std::vector<double> seconds = secondsToEach(true);
     for (size_t index = 0; index < bugs_.size(); ++index)
       fmt::print("| {} | {} | {} | {} |\n", bugs_[index]->name, llc_.majorVersion(),
                  bugs_[index]->sample.target->id(),
@@ -46,15 +36,32 @@ public:
   }
 
 private:
-  std::filesystem::path folder() const { return scratch_.path() / "campaign"; }
+  std::filesystem::path folder() const {
+    return bench_.folder /
+           fmt::format("{}-{}", llc_.majorVersion(), bugs_.front()->sample.target->id());
+  }
 
-  /// What the campaign has not yet triaged is triaged here, off its clock.
-  bool matches(const StoredFinding &finding, const SoughtBug &bug) {
+  std::vector<double> secondsToEach(bool hasEnded) {
+    std::vector<double> seconds(bugs_.size(), never);
+    std::vector<StoredFinding> findings = CampaignStore::open(folder()).findings();
+    std::ranges::sort(findings, {}, &StoredFinding::firstSeenSeconds);
+    for (const StoredFinding &finding : findings)
+      for (size_t index = 0; index < bugs_.size(); ++index)
+        if (seconds[index] == never && matches(finding, *bugs_[index], hasEnded))
+          seconds[index] = finding.firstSeenSeconds;
+    return seconds;
+  }
+
+  /// What the campaign has not triaged is triaged here. While it runs and needs the cores, that is
+  /// only a crash with the right signature.
+  bool matches(const StoredFinding &finding, const SoughtBug &bug, bool hasEnded) {
     if ((finding.verdict == Verdict::Crash) == bug.signature.empty() ||
         (finding.verdict == Verdict::Crash && finding.signature != bug.signature))
       return false;
     if (!finding.cause.empty())
       return finding.cause == bug.cause;
+    if (!hasEnded && finding.verdict != Verdict::Crash)
+      return false;
     const auto [entry, isNew] = causes_.try_emplace(finding.id);
     if (isNew)
       if (const auto found = diagnose(readCase(CampaignStore::open(folder()).caseOf(finding.id)),
@@ -66,7 +73,6 @@ private:
   const Bench &bench_;
   std::vector<const SoughtBug *> bugs_;
   const Llc &llc_;
-  TemporaryFolder scratch_;
   std::map<std::string, std::string> causes_;
 };
 

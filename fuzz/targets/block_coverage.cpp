@@ -34,6 +34,10 @@ constexpr llvm::StringLiteral addressFunctions =
     "Expand32Bit|foldFrameIndex|AddrModeInfo|hasVgprParts|StackRestore|Wave_?Address|PTRMASK|"
     "initM0|glueCopyToM0|MOVRELOffset)[a-z0-9_]*)\\(";
 
+constexpr llvm::StringLiteral plumbingFunctions =
+    "^(__stack_chk_fail|free|_ZdaPv|_ZNK?4llvm5APInt.*SlowCase.*|_ZN4llvm15SmallVectorBase.*grow_"
+    "pod.*)$";
+
 std::vector<Block> blocks;
 std::span<uint8_t> blockCounters;
 
@@ -56,8 +60,10 @@ public:
   }
 
   /// A block starts at the entry, at a branch's target, and after a branch and its padding.
-  std::set<uint64_t> startsIn(llvm::ArrayRef<uint8_t> code) const {
-    std::set<uint64_t> starts;
+  /// Gives each start with the last function that its block calls, or 0. All count from the code's
+  /// first byte.
+  std::map<uint64_t, uint64_t> blocksIn(llvm::ArrayRef<uint8_t> code) const {
+    std::map<uint64_t, uint64_t> starts, calls;
     bool begins = true;
     for (uint64_t at = 0, size = 0; at < code.size(); at += size) {
       llvm::MCInst instruction;
@@ -67,13 +73,32 @@ public:
       if (instructions_->getName(instruction.getOpcode()).starts_with("NOOP"))
         continue;
       if (begins)
-        starts.insert(at);
+        starts.emplace(at, 0);
+      if (uint64_t target = 0; analysis_->isCall(instruction) &&
+                               analysis_->evaluateBranch(instruction, at, size, target))
+        calls.emplace(at, target);
       begins = analysis_->isBranch(instruction) || analysis_->isReturn(instruction);
       if (uint64_t target = 0; begins && analysis_->evaluateBranch(instruction, at, size, target) &&
                                target < code.size())
-        starts.insert(target);
+        starts.emplace(target, 0);
     }
+    for (const auto &[at, target] : calls)
+      std::prev(starts.upper_bound(at))->second = target;
     return starts;
+  }
+
+  std::set<uint64_t> plumbingIn(const llvm::object::ELFObjectFileBase &file) const {
+    const llvm::Regex pattern(plumbingFunctions);
+    std::set<uint64_t> addresses;
+    for (const llvm::object::ELFSymbolRef symbol : file.symbols())
+      if (const llvm::StringRef name = llvm::cantFail(symbol.getName());
+          name.starts_with("_ZN") && pattern.match(name))
+        addresses.insert(llvm::cantFail(symbol.getAddress()));
+    for (const llvm::object::ELFPltEntry &entry : file.getPltEntries(*subtarget_))
+      if (entry.Symbol &&
+          pattern.match(llvm::cantFail(llvm::object::SymbolRef(*entry.Symbol, &file).getName())))
+        addresses.insert(entry.Address);
+    return addresses;
   }
 
 private:
@@ -93,12 +118,10 @@ struct Function {
 };
 
 /// By their addresses in the program's file.
-std::map<uint64_t, Function> findFunctions() {
-  const auto file = llvm::cantFail(llvm::object::ObjectFile::createObjectFile("/proc/self/exe"));
+std::map<uint64_t, Function> findFunctions(const llvm::object::ELFObjectFileBase &file) {
   const llvm::Regex pattern(addressFunctions, llvm::Regex::IgnoreCase);
   std::map<uint64_t, Function> functions;
-  for (const llvm::object::ELFSymbolRef symbol :
-       llvm::cast<llvm::object::ELFObjectFileBase>(file.getBinary())->symbols()) {
+  for (const llvm::object::ELFSymbolRef symbol : file.symbols()) {
     // Lambdas and static variables within a function have names that begin otherwise.
     const llvm::StringRef mangled = llvm::cantFail(symbol.getName());
     if (symbol.getELFType() != STT_FUNC || !mangled.starts_with("_ZN") ||
@@ -129,15 +152,19 @@ std::span<const Block> watchAddressSelection(std::span<uint8_t, maxBlocks> count
   blockCounters = counters;
   const BlockFinder finder;
   const uint64_t pageBytes = sysconf(_SC_PAGESIZE);
-  for (const auto &[address, function] : findFunctions()) {
+  const auto program = llvm::cantFail(llvm::object::ObjectFile::createObjectFile("/proc/self/exe"));
+  const auto &file = *llvm::cast<llvm::object::ELFObjectFileBase>(program.getBinary());
+  const std::set<uint64_t> plumbing = finder.plumbingIn(file);
+  for (const auto &[address, function] : findFunctions(file)) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives the program's place as a number.
     auto *const code = reinterpret_cast<uint8_t *>(_r_debug.r_map->l_addr + address);
     const uint64_t intoPage = address % pageBytes;
     if (mprotect(code - intoPage, intoPage + function.size, PROT_READ | PROT_WRITE | PROT_EXEC) !=
         0)
       llvm::reportFatalUsageError("this system does not let a program write to its own code");
-    for (const uint64_t offset : finder.startsIn({code, function.size}))
-      blocks.push_back({function.name, offset, code + offset, code[offset]});
+    for (const auto &[offset, callee] : finder.blocksIn({code, function.size}))
+      blocks.push_back({function.name, offset, code + offset, code[offset],
+                        plumbing.contains(address + callee)});
   }
   if (blocks.size() > maxBlocks)
     llvm::reportFatalUsageError("this LLVM has more blocks than there are counters");

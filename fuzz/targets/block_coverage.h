@@ -17,6 +17,9 @@ struct Block {
   uint64_t offset = 0;  ///< In the function.
   uint8_t *code = nullptr;
   uint8_t firstByte = 0;
+  /// It calls the handler for a smashed stack, or manages the heap storage of a wide integer or a
+  /// long vector. The C++ compiler inlines those paths, whether or not any input takes them.
+  bool isPlumbing = false;
 };
 
 /// Call once, after all else that handles SIGTRAP. The blocks are in the order of their addresses.

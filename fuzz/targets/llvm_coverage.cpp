@@ -30,7 +30,8 @@ cl::list<std::string> files(cl::Positional, cl::desc("[IR files to compile inste
 
 constexpr Isel isels[] = {Isel::SelectionDag, Isel::GlobalIsel};
 
-constexpr unsigned kernelsPerProcess = 200, secondsPerProcess = 600;
+/// LLVM loops for ever on some kernels, and takes more memory all the while.
+constexpr unsigned kernelsPerProcess = 200, secondsPerKernel = 3, secondsPerFile = 60;
 
 /// A crash may corrupt the heap beyond recovery. Then only the rest of this work is lost.
 void inChildProcess(const std::function<void()> &work) {
@@ -38,13 +39,21 @@ void inChildProcess(const std::function<void()> &work) {
     waitpid(child, nullptr, 0);
     return;
   }
-  alarm(secondsPerProcess);
+
   work();
   std::_Exit(0);
 }
 
-void compileGenerated(const LinkedLlvm &llvm, uint64_t first, uint64_t end) {
-  for (uint64_t seed = first; seed < end; ++seed) {
+template <typename Type>
+Type *sharedWithChildren(size_t count) {
+  return static_cast<Type *>(mmap(nullptr, count * sizeof(Type), PROT_READ | PROT_WRITE,
+                                  MAP_SHARED | MAP_ANONYMOUS, -1, 0));
+}
+
+void compileGenerated(const LinkedLlvm &llvm, uint64_t &next, uint64_t end) {
+  while (next < end) {
+    const uint64_t seed = next++;
+    alarm(secondsPerKernel);
     const auto bytes = std::bit_cast<std::array<uint8_t, 8>>(mixBits(seed));
     const GeneratorOptions options{
         .target = targetChosenBy(bytes), .llvmVersion = llvm.majorVersion(), .launches = 0};
@@ -56,8 +65,10 @@ void compileGenerated(const LinkedLlvm &llvm, uint64_t first, uint64_t end) {
 
 void compileFile(const LinkedLlvm &llvm, std::string_view ir) {
   for (const Generation generation : amdgcnGenerations())
-    for (const Isel isel : isels)
+    for (const Isel isel : isels) {
+      alarm(secondsPerFile);
       std::ignore = llvm.compile(ir, {representativeOf(generation), isel});
+    }
 }
 
 void report(std::span<const Block> blocks, const uint8_t *counters) {
@@ -66,14 +77,16 @@ void report(std::span<const Block> blocks, const uint8_t *counters) {
     std::vector<uint64_t> missed;
   };
   std::map<std::string, Row> rows;
-  size_t reached = 0;
+  size_t reached = 0, plumbing = 0;
   for (const Block &block : blocks) {
     Row &row = rows[block.function];
     ++row.blocks;
-    if (counters[&block - blocks.data()] != 0)
+    if (counters[&block - blocks.data()] != 0) {
       ++reached;
-    else
+    } else {
       row.missed.push_back(block.offset);
+      plumbing += block.isPlumbing ? 1 : 0;
+    }
   }
   for (const auto &[name, row] : rows)
     if (!row.missed.empty())
@@ -81,12 +94,14 @@ void report(std::span<const Block> blocks, const uint8_t *counters) {
                  listsBlocks ? fmt::format(": {:#x}", fmt::join(row.missed, " ")) : "");
   fmt::print("reached {} of {} blocks ({:.1f}%) in {} functions\n", reached, blocks.size(),
              100.0 * reached / blocks.size(), rows.size());
+  fmt::print(
+      "{} of the others call a stack-protector or heap routine; without them it is {:.1f}%\n",
+      plumbing, 100.0 * reached / (blocks.size() - plumbing));
 }
 
 void run() {
   const LinkedLlvm llvm;
-  auto *const counters = static_cast<uint8_t *>(
-      mmap(nullptr, maxBlocks, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
+  auto *const counters = sharedWithChildren<uint8_t>(maxBlocks);
   const std::span<const Block> blocks =
       watchAddressSelection(std::span<uint8_t, maxBlocks>(counters, maxBlocks));
   for (const std::string &file : files) {
@@ -95,9 +110,9 @@ void run() {
     inChildProcess([&] { compileFile(llvm, ir); });
   }
   const uint64_t end = firstSeed + (files.empty() ? kernelCount : 0);
-  for (uint64_t first = firstSeed; first < end; first += kernelsPerProcess)
-    inChildProcess(
-        [&] { compileGenerated(llvm, first, std::min(first + kernelsPerProcess, end)); });
+  uint64_t &next = *sharedWithChildren<uint64_t>(1);
+  for (next = firstSeed; next < end;)
+    inChildProcess([&] { compileGenerated(llvm, next, std::min(next + kernelsPerProcess, end)); });
   report(blocks, counters);
 }
 
