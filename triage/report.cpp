@@ -32,7 +32,10 @@ std::string literal(std::string_view text) {
   return escaped;
 }
 
-std::string printValue(const Word &word, const llvm::Type &type, const Launch &launch) {
+std::string printValue(const Word &word, llvm::Instruction &instruction, const Launch &launch) {
+  if (const llvm::Value *base = baseOfOffsets(instruction))
+    return fmt::format("{}{:+#x}", base->getNameOrAsOperand(), signExtend(word.bits, 32));
+  const llvm::Type &type = *instruction.getType();
   if (word.object)
     return fmt::format("&{}{:+#x}", launch.objects[*word.object].name,
                        static_cast<int64_t>(word.bits));
@@ -55,7 +58,7 @@ std::string intermediateValues(const Finding &finding, const IrModule &module) {
     std::string text;
     llvm::raw_string_ostream(text) << *instruction;
     lines += fmt::format("{:<66} ; {}\n", StringRef(text).trim().str(),
-                         printValue(*value, *instruction->getType(), launch));
+                         printValue(*value, *instruction, launch));
   }
   if (lines.empty())
     return "";

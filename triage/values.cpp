@@ -3,6 +3,7 @@
 
 #include "triage/retry.h"
 
+#include <llvm/Analysis/Utils/Local.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>
@@ -17,12 +18,30 @@ constexpr std::string_view tableName = "addrfuzz.values";
 constexpr uint64_t cellBytes = 16;
 
 /// 0 if the value cannot be recorded.
-unsigned recordedBits(const llvm::Instruction &instruction) {
+unsigned recordedBits(llvm::Instruction &instruction) {
+  if (baseOfOffsets(instruction))
+    return 32;
   const llvm::Type *type = instruction.getType();
   if (type->isPointerTy())
     return llvm::is_contained({0U, 1U, 4U}, type->getPointerAddressSpace()) ? 64 : 0;
   const bool fits = type->isIntegerTy() && type->getIntegerBitWidth() <= 64;
   return fits && !instruction.isTerminator() ? type->getIntegerBitWidth() : 0;
+}
+
+llvm::Value *bitsOf(llvm::Instruction &instruction, llvm::IRBuilder<> &builder) {
+  if (!instruction.getType()->isPointerTy())
+    return &instruction;
+  const llvm::Value *base = baseOfOffsets(instruction);
+  if (!base)
+    return builder.CreatePtrToInt(&instruction, builder.getInt64Ty());
+  llvm::Value *offset = builder.getInt32(0);
+  for (llvm::Value *next = &instruction; next != base;) {
+    auto *step = llvm::cast<llvm::GEPOperator>(next);
+    offset = builder.CreateAdd(
+        offset, llvm::emitGEPOffset(&builder, instruction.getDataLayout(), step, true));
+    next = step->getPointerOperand();
+  }
+  return offset;
 }
 
 /// Each lane has a row of the table, so that none races with another.
@@ -56,9 +75,7 @@ void instrument(llvm::Module &module, const std::vector<llvm::Instruction *> &al
     if (!row)
       row = rowOfLane(*instruction->getFunction(), table, size, rowBytes);
     llvm::IRBuilder<> builder(&**instruction->getInsertionPointAfterDef());
-    llvm::Value *bits = instruction->getType()->isPointerTy()
-                            ? builder.CreatePtrToInt(instruction, builder.getInt64Ty())
-                            : builder.CreateZExt(instruction, builder.getInt64Ty());
+    llvm::Value *bits = builder.CreateZExt(bitsOf(*instruction, builder), builder.getInt64Ty());
     llvm::Value *cell = builder.CreatePtrAdd(row, builder.getInt64(position * cellBytes));
     builder.CreateAlignedStore(bits, cell, llvm::Align(1));
     builder.CreateStore(builder.getInt8(1), builder.CreatePtrAdd(cell, builder.getInt64(8)));
@@ -87,6 +104,17 @@ std::vector<llvm::Instruction *> instructionsOf(llvm::Module &module) {
   return all;
 }
 
+llvm::Value *baseOfOffsets(llvm::Instruction &instruction) {
+  if (!llvm::isa<llvm::GetElementPtrInst>(instruction) || !instruction.getType()->isPointerTy() ||
+      instruction.getDataLayout().getIndexTypeSizeInBits(instruction.getType()) != 32)
+    return nullptr;
+  llvm::Value *base = &instruction;
+  // Unreachable code may go round in a circle.
+  for (unsigned steps = 0; steps < 32 && llvm::isa<llvm::GetElementPtrInst>(base); ++steps)
+    base = llvm::cast<llvm::GetElementPtrInst>(base)->getPointerOperand();
+  return base;
+}
+
 std::vector<std::optional<Word>> valuesInLane(const llvm::Module &module, const Target &target,
                                               Launch launch, Dim3 group, unsigned lane) {
   const std::unique_ptr<llvm::Module> copy = llvm::CloneModule(module);
@@ -111,7 +139,7 @@ std::vector<std::optional<Word>> valuesInLane(const llvm::Module &module, const 
     if (read(*run.memory, cell + 8, 1) != 1 || read(*run.unspecified, cell, 8) != 0)
       continue;
     const uint64_t bits = read(*run.memory, cell, 8);
-    values[position] = instruction->getType()->isPointerTy()
+    values[position] = instruction->getType()->isPointerTy() && !baseOfOffsets(*instruction)
                            ? asPointer(bits, launch)
                            : Word{std::bit_ceil((recordedBits(*instruction) + 7) / 8), bits};
   }

@@ -7,6 +7,7 @@
 namespace llvm {
 class Instruction;
 class Module;
+class Value;
 } // namespace llvm
 
 namespace addrfuzz {
@@ -14,8 +15,12 @@ namespace addrfuzz {
 /// Those of all functions, in order.
 std::vector<llvm::Instruction *> instructionsOf(llvm::Module &module);
 
-/// For each of `instructionsOf`, its last value. Nothing for one that the lane does not run, that
-/// is no integer or global pointer, or that is poison or depends on placement.
+/// For a GEP of 32-bit offsets, the pointer that its chain of GEPs starts from; otherwise null.
+llvm::Value *baseOfOffsets(llvm::Instruction &instruction);
+
+/// For each of `instructionsOf`, its last value, or its offset from `baseOfOffsets`. Nothing for
+/// one that the lane does not run, that is no integer or global pointer, or that is poison or
+/// depends on placement.
 std::vector<std::optional<Word>> valuesInLane(const llvm::Module &module, const Target &target,
                                               Launch launch, Dim3 group, unsigned lane);
 

@@ -90,6 +90,7 @@ bool applies(Instruction &instruction, const Edit &edit, const Specimen &specime
            edit.choice < instruction.getNumSuccessors();
   case EditKind::DropDebugRecord:
     return edit.choice < std::ranges::distance(instruction.getDbgRecordRange());
+  case EditKind::UseOffset: return edit.choice < 2 && canBeArgument && baseOfOffsets(instruction);
   case EditKind::UseOperand:
   case EditKind::StoreEarlier:
     return (isUsed || edit.kind == EditKind::StoreEarlier) && substitute(instruction, edit);
@@ -105,7 +106,7 @@ bool applies(Instruction &instruction, const Edit &edit, const Specimen &specime
   case EditKind::DropEffect: return instruction.use_empty() && !instruction.isTerminator();
   case EditKind::DropLoad: return isUsed && instruction.mayReadOrWriteMemory();
   case EditKind::UseConstant: return isUsed && !instruction.getType()->isPointerTy();
-  case EditKind::UseArgument: return canBeArgument;
+  case EditKind::UseArgument: return canBeArgument && !(value && baseOfOffsets(instruction));
   case EditKind::UseLaneArgument:
     return canBeArgument && instruction.getType()->isIntegerTy() && !call;
   case EditKind::Inline: return callee != nullptr;
@@ -201,12 +202,14 @@ public:
                                       ? llvm::ConstantInt::get(type, value->bits)
                                       : llvm::Constant::getNullValue(type));
     case EditKind::UseOperand: return replace(instruction, substitute(instruction, edit));
-    case EditKind::UseArgument: return replace(instruction, addArgument(instruction, value));
-    case EditKind::UseLaneArgument: {
-      llvm::Value *lane =
-          builder_.CreateIntrinsic(llvm::Intrinsic::amdgcn_workitem_id_x, {}, {}, "lane");
-      return replace(instruction, builder_.CreateXor(builder_.CreateZExtOrTrunc(lane, type),
-                                                     addArgument(instruction, value)));
+    case EditKind::UseArgument: return replace(instruction, addArgument(type, instruction, value));
+    case EditKind::UseLaneArgument:
+      return replace(instruction, makeDivergent(addArgument(type, instruction, value)));
+    case EditKind::UseOffset: {
+      llvm::Value *offset = addArgument(builder_.getInt32Ty(), instruction, value);
+      return replace(instruction, builder_.CreatePtrAdd(
+                                      baseOfOffsets(instruction),
+                                      edit.choice == 0 ? offset : makeDivergent(offset), "at"));
     }
     case EditKind::StoreEarlier: return instruction.setOperand(0, substitute(instruction, edit));
     case EditKind::Inline: {
@@ -250,11 +253,17 @@ private:
   }
 
   /// The argument belongs to no function until `rebuildKernel`.
-  llvm::Value *addArgument(const Instruction &instruction, const std::optional<Word> &value) {
-    added_.emplace_back(
-        std::make_unique<llvm::Argument>(instruction.getType(), instruction.getName()),
-        value.value_or(Word{}));
+  llvm::Value *addArgument(llvm::Type *type, const Instruction &instruction,
+                           const std::optional<Word> &value) {
+    added_.emplace_back(std::make_unique<llvm::Argument>(type, instruction.getName()),
+                        value.value_or(Word{}));
     return added_.back().first.get();
+  }
+
+  llvm::Value *makeDivergent(llvm::Value *value) {
+    llvm::Value *lane =
+        builder_.CreateIntrinsic(llvm::Intrinsic::amdgcn_workitem_id_x, {}, {}, "lane");
+    return builder_.CreateXor(builder_.CreateZExtOrTrunc(lane, value->getType()), value);
   }
 
   /// A store of a loaded value changes with the load, or else the load would go unused.

@@ -23,6 +23,7 @@ enum class EditKind : uint8_t {
   UseArgument,     ///< Replaces it by a new argument that has its value.
   UseConstant,     ///< Replaces it by its value.
   UseLaneArgument, ///< Replaces it by a new argument plus the lane's id, which stays divergent.
+  UseOffset,       ///< Replaces a chain of GEPs by one, at a new argument that may stay divergent.
   StoreEarlier,    ///< Stores a value from which the stored one is computed.
   Inline,
   DropParameters, ///< Those that the callee does not use.

@@ -7,6 +7,7 @@
 
 #include <gtest/gtest.h>
 
+#include <regex>
 #include <set>
 #include <sstream>
 
@@ -84,6 +85,13 @@ TEST(Cause, OfAMisplacedLdsStoreIsShownAtThatStore) {
     EXPECT_TRUE(finding.result.judgement.discrepancies.at(0).accessText.contains(access))
         << describe(finding.result);
   }
+}
+
+TEST(Reduction, JoinsAChainOfOffsetsIntoLds) {
+  const Finding finding =
+      diagnose(readCase("corpus/causes/async-copy-rebased/1.ll"), Llc("llc-22")).value();
+  EXPECT_FALSE(std::regex_search(finding.reduced.ir, std::regex(R"(getelementptr .*\(3\) %)")))
+      << finding.reduced.ir;
 }
 
 TEST(Cause, FoldersAreAllOnThePageOfFindings) {
