@@ -8,6 +8,8 @@
 namespace addrfuzz {
 namespace {
 
+constexpr size_t maxRetried = 64;
+
 struct Batch {
   const Compiler &compiler;
   const CompileOptions &options;
@@ -49,14 +51,21 @@ struct Batch {
       }
       if (!removeNamed(kernels, result.error()))
         return split(kernels, std::move(result.error()));
+      // Otherwise llc would read all of a large module again for each crash in it.
+      if (kernels.size() > maxRetried)
+        return compileHalves(kernels);
     }
+  }
+
+  void compileHalves(const std::vector<size_t> &kernels) {
+    const auto middle = kernels.begin() + std::ssize(kernels) / 2;
+    compile({kernels.begin(), middle});
+    compile({middle, kernels.end()});
   }
 
   void split(const std::vector<size_t> &kernels, CompileFailure failure) {
     const auto first = std::ssize(parts);
-    const auto middle = kernels.begin() + std::ssize(kernels) / 2;
-    compile({kernels.begin(), middle});
-    compile({middle, kernels.end()});
+    compileHalves(kernels);
     const bool halvesPass =
         std::all_of(parts.begin() + first, parts.end(),
                     [](const BatchPart &part) { return part.result.has_value(); });

@@ -35,8 +35,19 @@ llvm::TargetMachine *machineFor(const Target &target) {
   return machine.get();
 }
 
+/// Variables that the reference has not placed, and functions, may lie anywhere.
+void assumeGlobals(Lowering &lowering, const llvm::User &user) {
+  for (const llvm::Value *operand : user.operands()) {
+    if (llvm::isa<llvm::GlobalValue>(operand) && !lowering.isLowered(*operand))
+      lowering.assumeUnknown(*operand, true);
+    else if (llvm::isa<llvm::ConstantExpr, llvm::ConstantAggregate>(operand))
+      assumeGlobals(lowering, *llvm::cast<llvm::User>(operand));
+  }
+}
+
 void lowerOrAssume(Lowering &lowering, const llvm::Instruction &instruction,
                    const llvm::UniformityInfo &uniformity) {
+  assumeGlobals(lowering, instruction);
   for (const llvm::Use &operand : instruction.operands()) {
     // A value that is uniform within a loop differs between the lanes that left it at other times.
     if (llvm::isa<llvm::Instruction>(operand) && uniformity.isUniform(operand.get()) &&
@@ -66,9 +77,6 @@ std::vector<AccessSelection> selectAccesses(const llvm::Function &function, cons
   try {
     const std::unique_ptr<Lowering> made = Lowering::make(function, target, {});
     Lowering &lowering = *made;
-    for (const llvm::GlobalValue &global : function.getParent()->global_values())
-      if (!lowering.isLowered(global))
-        lowering.assumeUnknown(global, true);
     if (function.getCallingConv() != llvm::CallingConv::AMDGPU_KERNEL)
       for (const llvm::Argument &argument : function.args())
         lowering.assumeUnknown(argument, uniformity.isUniform(&argument));

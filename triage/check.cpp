@@ -2,9 +2,8 @@
 // judged against every compile for that target.
 #include "triage/check.h"
 
-#include "compiler/batch.h"
-#include "compiler/dialect.h"
 #include "support/input_error.h"
+#include "triage/compile_kernels.h"
 #include "triage/module_parts.h"
 #include "triage/parallel.h"
 
@@ -261,20 +260,6 @@ std::vector<Build> planBuilds(const Case &testCase, const CheckOptions &options,
   return builds;
 }
 
-void compile(const Case &testCase, const std::vector<std::string> &names, Build &build) {
-  build.parts =
-      compileBatch(*build.compiler, build.options, names, [&](std::span<const size_t> kernels) {
-        if (kernels.size() == names.size())
-          return testCase.ir;
-        std::vector<std::string> kept;
-        for (const size_t kernel : kernels)
-          kept.push_back(names[kernel]);
-        IrModule module(testCase.ir, build.options.target);
-        keepOnly(module.module(), kept);
-        return printForRelease(module.module(), build.compiler->majorVersion());
-      });
-}
-
 struct Selection {
   std::vector<std::string> names; ///< All that are compiled.
   std::vector<size_t> judged;
@@ -348,7 +333,8 @@ std::vector<KernelResult> check(const Case &testCase, const CheckOptions &option
   const Selection selection = selectKernels(testCase, options, targets.front());
   std::vector<Build> builds = planBuilds(testCase, options, targets);
   forEachInParallel(builds.size(), options.jobs, [&](size_t build) {
-    compile(testCase, selection.names, builds[build]);
+    builds[build].parts =
+        compileKernels(testCase, selection.names, *builds[build].compiler, builds[build].options);
     builds[build].results.resize(selection.judged.size());
   });
 

@@ -2,19 +2,25 @@
 
 #include "oracle/search/launch_search.h"
 #include "support/input_error.h"
+#include "triage/compile_kernels.h"
 #include "triage/explain_pairing.h"
 #include "triage/module_parts.h"
 
 #include <fmt/format.h>
 #include <llvm/IR/Module.h>
 
+#include <deque>
+
 namespace addrfuzz {
 namespace {
+
+using Loaded = std::expected<std::unique_ptr<MachineCode>, std::string>;
 
 /// What the oracle saw of one access of the IR.
 struct Seen {
   std::string text;
   std::optional<MachineEvent> served;
+  const Loaded *code; ///< Of the kernel through which it was seen.
 };
 
 std::vector<Trial> trialsOf(const Kernel &kernel, const Case &testCase) {
@@ -27,20 +33,18 @@ std::vector<Trial> trialsOf(const Kernel &kernel, const Case &testCase) {
 
 /// The last instruction before `pc` that adds `constant` and does nothing else.
 std::string addOf(int64_t constant, uint64_t pc, std::span<const ListingLine> listing) {
-  std::string found;
-  for (const ListingLine &line : listing) {
-    const std::optional<Instruction> instruction = parseInstruction(line.text);
-    if (line.pc >= pc || !instruction)
-      continue;
-    const std::string_view name = std::string_view(instruction->mnemonic).substr(2);
-    const bool adds = name.starts_with("add_") || name.starts_with("addk_") || name == "or_b32";
-    if (adds && llvm::any_of(instruction->operands, [&](const Operand &operand) {
+  for (const ListingLine &line : llvm::reverse(listing)) {
+    const std::string_view name = std::string_view(line.text).substr(2);
+    const bool adds =
+        name.starts_with("add_") || name.starts_with("addk_") || name.starts_with("or_b32");
+    const auto instruction = line.pc < pc && adds ? parseInstruction(line.text) : std::nullopt;
+    if (instruction && llvm::any_of(instruction->operands, [&](const Operand &operand) {
           return operand.kind == Operand::Kind::Integer &&
                  static_cast<int32_t>(operand.number) == constant;
         }))
-      found = line.text;
+      return line.text;
   }
-  return found;
+  return "";
 }
 
 void compare(ExplainedAccess &access, uint64_t pc, const MachineCode &code, const Target &target,
@@ -61,20 +65,26 @@ class Explainer {
 public:
   Explainer(const Case &testCase, const Compiler &compiler, const CompileOptions &options)
       : case_(testCase), target_(options.target), module_(testCase.ir, target_, testCase.name) {
-    const CompileResult compiled = compiler.compile(testCase.ir, options);
-    code_ =
-        compiled ? loadMachineCode(*compiled, target_) : std::unexpected(compiled.error().message);
     // A function that is called is seen through the kernels that call it.
-    for (const std::string &name : entryPoints(module_.module()))
-      observe(*module_.function(name));
+    const std::vector<std::string> names = entryPoints(module_.module());
+    std::vector<const Loaded *> codeOfKernel(names.size());
+    for (const auto &[kernels, compiled] : compileKernels(testCase, names, compiler, options)) {
+      codes_.push_back(compiled ? loadMachineCode(*compiled, target_)
+                                : std::unexpected(compiled.error().message));
+      for (const size_t kernel : kernels)
+        codeOfKernel[kernel] = &codes_.back();
+    }
+    for (const auto &[name, code] : llvm::zip_equal(names, codeOfKernel))
+      observe(*module_.function(name), *code);
   }
 
   const IrModule &module() const { return module_; }
 
   Explanation explain(const llvm::Function &function) const {
-    Explanation explanation{function.getName().str(), code_ ? "" : code_.error()};
-    const std::vector<ListingLine> listing =
-        code_ ? (*code_)->listing(explanation.function) : std::vector<ListingLine>();
+    Explanation explanation{function.getName().str()};
+    std::string problem = "no valid launch was found on which it runs these accesses";
+    std::vector<ListingLine> listing;
+    const Loaded *listed = nullptr;
     bool anyPaired = false;
     const llvm::Instruction *previous = nullptr;
     for (AccessSelection &selection : selectAccesses(function, target_)) {
@@ -89,35 +99,40 @@ public:
         // A copy is two accesses, in the same order on both sides.
         const Seen &seen = (reads ? first : std::prev(last))->second;
         access.text = seen.text;
+        const Loaded &code = *seen.code;
+        if (!code)
+          problem = code.error();
+        else if (std::exchange(listed, &code) != &code)
+          listing = (*code)->listing(explanation.function);
         if (seen.served)
-          compare(access, seen.served->pc, **code_, target_, listing);
+          compare(access, seen.served->pc, **code, target_, listing);
       }
       anyPaired = anyPaired || !access.instruction.empty();
       explanation.accesses.push_back(std::move(access));
     }
-    if (!anyPaired && code_ && !explanation.accesses.empty())
-      explanation.problem = "no valid launch was found on which it runs these accesses";
+    if (!anyPaired && !explanation.accesses.empty())
+      explanation.problem = problem;
     return explanation;
   }
 
 private:
-  void observe(const llvm::Function &function) {
+  void observe(const llvm::Function &function, const Loaded &code) {
     const Kernel kernel(function, target_);
     std::vector<std::optional<MachineEvent>> paired(kernel.accesses().size());
-    if (code_ && !(*code_)->listing(kernel.signature().name).empty())
-      paired = pairAccesses(kernel, trialsOf(kernel, case_), **code_);
+    if (code && !(*code)->listing(kernel.signature().name).empty())
+      paired = pairAccesses(kernel, trialsOf(kernel, case_), **code);
     std::multimap<const llvm::Instruction *, Seen> fresh;
     for (unsigned access = 0; access < paired.size(); ++access)
       if (const llvm::Instruction *instruction = &kernel.instructionOf(access);
           !seen_.contains(instruction))
-        fresh.emplace(instruction, Seen{kernel.describeAccess(access), paired[access]});
+        fresh.emplace(instruction, Seen{kernel.describeAccess(access), paired[access], &code});
     seen_.merge(fresh);
   }
 
   const Case &case_;
   const Target &target_;
   IrModule module_;
-  std::expected<std::unique_ptr<MachineCode>, std::string> code_;
+  std::deque<Loaded> codes_;
   std::multimap<const llvm::Instruction *, Seen> seen_;
 };
 
@@ -126,7 +141,6 @@ private:
 std::vector<Explanation> explain(const Case &testCase, const Compiler &compiler,
                                  const CompileOptions &options,
                                  std::span<const std::string> functions) {
-
   const Explainer explainer(testCase, compiler, options);
   std::vector<Explanation> explanations;
   for (const std::string &name : functions) {

@@ -92,6 +92,13 @@ Value Algebra::difference(const Value &left, const Value &right) {
              : termOf(opened, width);
 }
 
+std::optional<uint64_t> Algebra::constantDifference(const Value &left, const Value &right) {
+  const unsigned width = left.width();
+  Polynomial rest = reduced(plus(expand(left, width), expand(right, width), -1), width);
+  const uint64_t number = rest[{}];
+  return rest.size() == 1 ? std::optional(number & lowBits(width)) : std::nullopt;
+}
+
 size_t Algebra::complexity(const Value &value) {
   const Polynomial polynomial = expand(value, value.width());
   return polynomial.size() - polynomial.count({});

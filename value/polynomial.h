@@ -14,6 +14,8 @@ class Algebra {
 public:
   /// A term that equals `left - right`, with what the two have in common cancelled.
   Value difference(const Value &left, const Value &right);
+  /// The same if all else cancels at once, which takes far less time to tell.
+  std::optional<uint64_t> constantDifference(const Value &left, const Value &right);
 
   /// How many products of atoms `value` is the sum of.
   size_t complexity(const Value &value);

@@ -93,6 +93,17 @@ private:
   Translator &translator_;
 };
 
+/// Z3 hardly counts the work of taking a formula in, which for a multiplier is great. This is that
+/// work in steps, roughly.
+uint64_t stepsToTakeIn(const Value &condition) {
+  constexpr uint64_t perNode = 10, perProduct = 5000;
+  uint64_t steps = 0;
+  for (const Term *node : terms::nodesOf({&condition, 1}))
+    steps += node->op >= Op::Mul && node->op <= Op::SRem && node->operands[1].term() ? perProduct
+                                                                                     : perNode;
+  return steps;
+}
+
 } // namespace
 
 class Solver::Z3 {
@@ -115,8 +126,10 @@ Solution Solver::solve(const Value &condition, uint64_t stepsAtMost) {
   if (condition.is(0))
     return {Answer::Unsatisfiable, nullptr};
   const uint64_t steps = std::min({stepsAtMost, stepsLeft(), uint64_t{UINT_MAX}});
-  if (steps == 0)
+  const uint64_t intake = steps == 0 ? 0 : stepsToTakeIn(condition);
+  if (steps <= intake)
     return {Answer::Unknown, nullptr};
+  z3_->budget -= intake;
 
   z3::solver solver = z3_->strategy.mk_solver();
   solver.set("rlimit", static_cast<unsigned>(steps));

@@ -1,5 +1,6 @@
 // `addrfuzz explain`, end to end.
 #include "cli/tests/program.h"
+#include "compiler/tests/scripted_llc.h"
 
 #include <gmock/gmock.h>
 #include <llvm/Support/JSON.h>
@@ -84,6 +85,16 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, <4 x i32> %rsrc, i32 %n) {
 })";
   EXPECT_THAT(runAddrfuzz({"explain", "-"}, mayWrap).output,
               HasSubstr("llc made a fold that the reference refused"));
+}
+
+TEST(ExplainCommand, OneCrashingKernelDoesNotHideTheOthers) {
+  const TemporaryFolder folder;
+  const std::string llc = writeScriptedLlc(folder.path() / "llc", R"(ir=$(cat)
+case "$ir" in *@scale*) kill -SEGV $$;; esac; printf %s "$ir" | $LLC "$@")");
+  const std::string output =
+      runAddrfuzz({"explain", "-", "--llc", llc}, std::string(loop).append(store)).output;
+  EXPECT_THAT(output, ContainsRegex("@scale\n +no instructions of llc: [^\n]*SIGSEGV"));
+  EXPECT_THAT(output, ContainsRegex("llc: +global_store_b32 [^\n]*offset:400"));
 }
 
 TEST(ExplainCommand, RefusesBadInputInOneLine) {

@@ -91,32 +91,30 @@ Value PathExplorer::globalAddress(const Value &address, const Value &active) {
   const auto magnitude = [](uint64_t distance) { return std::min(distance, -distance); };
   struct Candidate {
     const AccessEvent *event;
-    Value difference;
     uint64_t distance;
   };
   std::vector<Candidate> candidates;
   for (const AccessEvent &event : irEvents_) {
     if (event.space != Space::Global)
       continue;
-    const Value difference = algebra_.difference(address, event.address);
-    if (const auto distance = difference.asConstant();
-        distance && magnitude(*distance) <= maxDistance)
+    const std::optional<uint64_t> distance = algebra_.constantDifference(address, event.address);
+    if (distance && magnitude(*distance) <= maxDistance)
       return event.address + *distance;
-    if (!difference.asConstant())
-      candidates.push_back({&event, difference, 0});
+    if (!distance)
+      candidates.push_back({&event, 0});
   }
   if (candidates.empty() || canHold(active, shareOf(solver_)) != Answer::Satisfiable)
     return address;
   Model &sample = *sampleWith(active);
   for (Candidate &candidate : candidates)
-    candidate.distance = sample.evaluate(candidate.difference);
+    candidate.distance = sample.evaluate(address - candidate.event->address);
   std::ranges::sort(candidates, {}, [&](const Candidate &next) {
     return std::pair(magnitude(next.distance), next.event);
   });
-  for (const auto &[event, difference, distance] : candidates) {
+  for (const auto &[event, distance] : candidates) {
     if (magnitude(distance) > maxDistance)
       break;
-    const Value differs = active & ne(difference, distance);
+    const Value differs = active & ne(algebra_.difference(address, event->address), distance);
     const Answer answer = canHold(differs, shareOf(solver_));
     if (answer == Answer::Unsatisfiable)
       return event->address + distance;
