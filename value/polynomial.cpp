@@ -14,6 +14,10 @@ using terms::knownZero;
 /// Beyond this a product is left unexpanded.
 constexpr size_t maxMonomials = 2000;
 
+/// Once this many monomials have been handled, nothing more is opened. The solver's budget does not
+/// cover algebra, which on a long kernel could take far longer than the solver.
+constexpr uint64_t maxWork = 1'000'000;
+
 uint64_t power(unsigned exponent) { return exponent >= 64 ? 0 : uint64_t{1} << exponent; }
 
 Polynomial constant(uint64_t number) {
@@ -73,6 +77,8 @@ bool isBitwise(const Term &term) {
 } // namespace
 
 Value Algebra::difference(const Value &left, const Value &right) {
+  if (work_ > maxWork)
+    return left - right;
   const unsigned width = left.width();
   const Polynomial opened = plus(expand(left, width), expand(right, width), -1);
   if (Value whole = termOf(opened, width); whole.isConcrete())
@@ -82,11 +88,13 @@ Value Algebra::difference(const Value &left, const Value &right) {
   const Value first = merged(left), second = merged(right);
   const std::set<const Term *> inFirst = terms::nodesOf({&first, 1});
   Algebra outer;
+  outer.work_ = work_;
   for (const Term *node : terms::nodesOf({&second, 1}))
     if (inFirst.contains(node) && node->width > 1 && node->op != Op::Extract &&
         node->op != Op::Concat)
       outer.closed_.insert(node);
   const Polynomial closed = plus(outer.expand(first, width), outer.expand(second, width), -1);
+  work_ = outer.work_ + inFirst.size();
   return reduced(closed, width).size() <= reduced(opened, width).size() + 1
              ? outer.termOf(closed, width)
              : termOf(opened, width);
@@ -153,7 +161,11 @@ Value Algebra::termOf(const Polynomial &polynomial, unsigned width) {
 }
 
 Value Algebra::normalForm(const Value &value) {
-  return value.term() ? termOf(expand(value, value.width()), value.width()) : value;
+  if (!value.term())
+    return value;
+  if (const auto known = normalForms_.find(value.term()); known != normalForms_.end())
+    return known->second;
+  return normalForms_[value.term()] = termOf(expand(value, value.width()), value.width());
 }
 
 Polynomial Algebra::shiftedDown(const Polynomial &polynomial, unsigned bits) {
@@ -183,15 +195,17 @@ Polynomial Algebra::expand(const Value &value, unsigned bits) {
   if (bits == 0 || !value.term())
     return constant(bits == 0 ? 0 : value.lane(0));
   const std::pair key(value.term(), bits);
-  if (const auto known = expanded_.find(key); known != expanded_.end())
-    return known->second;
-  return expanded_[key] = reduced(expandTerm(*value.term(), bits), bits);
+  auto known = expanded_.find(key);
+  if (known == expanded_.end())
+    known = expanded_.insert_or_assign(key, reduced(expandTerm(*value.term(), bits), bits)).first;
+  work_ += known->second.size();
+  return known->second;
 }
 
 Polynomial Algebra::expandTerm(const Term &term, unsigned bits) {
   const auto &[first, second, third] = term.operands;
   const auto above = [bits](unsigned width) { return bits - std::min(bits, width); };
-  if (closed_.contains(&term))
+  if (closed_.contains(&term) || work_ > maxWork)
     return atom(Value::ofTerm(&term));
   if (const unsigned dropped = droppedLowBits(term))
     return plus(expand(first, bits), atom(normalForm(trunc(first, dropped))), -1);

@@ -44,10 +44,11 @@ private:
 
   std::set<const Term *> closed_; ///< Terms that count as atoms.
   std::map<unsigned, Value> atoms_;
-  std::map<const Term *, Value> merged_;
+  std::map<const Term *, Value> merged_, normalForms_;
   /// By width and polynomial: a term that has it.
   std::map<std::pair<unsigned, Polynomial>, Value> representatives_;
   std::map<std::pair<const Term *, unsigned>, Polynomial> expanded_;
+  uint64_t work_ = 0;
 };
 
 } // namespace addrfuzz

@@ -127,9 +127,9 @@ Solution Solver::solve(const Value &condition, uint64_t stepsAtMost) {
     return {Answer::Unsatisfiable, nullptr};
   const uint64_t steps = std::min({stepsAtMost, stepsLeft(), uint64_t{UINT_MAX}});
   const uint64_t intake = steps == 0 ? 0 : stepsToTakeIn(condition);
+  z3_->budget -= std::min(intake, stepsLeft());
   if (steps <= intake)
     return {Answer::Unknown, nullptr};
-  z3_->budget -= intake;
 
   z3::solver solver = z3_->strategy.mk_solver();
   solver.set("rlimit", static_cast<unsigned>(steps));
