@@ -209,8 +209,12 @@ private:
     if (std::exchange(sawUndefined_, true) || pass.contains("lds") ||
         pass.contains("kernel-arguments"))
       return false;
-    return llvm::is_contained(optional_, pass) ? !attemptWith(flagAgainst(pass)).isSame
-                                               : suspect_.kind.rule.empty();
+    const size_t position = llvm::find(optional_, pass) - optional_.begin();
+    if (position == optional_.size())
+      return suspect_.kind.rule.empty();
+    // Without this pass, a later one may make the same mistake.
+    return !attemptWith(flagAgainst(pass)).isSame ||
+           (attemptWith(limit(position + 1)).isSame && !attemptWith(limit(position)).isSame);
   }
 
   /// Before release 22, all later optional passes go with it.

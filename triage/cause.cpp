@@ -52,6 +52,15 @@ std::string_view topicOf(const HardwareRule &rule) {
   return rule.name == "buffer-soffset-checked" ? "buffer-range-check" : rule.name;
 }
 
+/// What tells apart the lowerings that may each break this rule.
+std::string detailOfRule(const Discrepancy &wrong, llvm::Module &module) {
+  if (wrong.rule->name == "vmem-alignment")
+    return withKindOfPointer(module);
+  if (wrong.rule->name == "ds-range" && wrong.family == Family::Flat)
+    return ", with a flat access";
+  return withOwnLowering(module);
+}
+
 /// ", in sdag" unless the other selector has the bug too.
 std::string selectorOf(const Finding &finding, const Suspect &suspect, const Llc &llc) {
   Case other = finding.reduced;
@@ -96,9 +105,7 @@ Name nameOfWrongCode(const Finding &finding, llvm::Module &module, const Suspect
     if (!flaw.empty())
       return {"wrong code: " + flaw, "Wrong code: " + flaw};
     if (wrong.rule) {
-      // Each kind of pointer has its own code to split unaligned accesses.
-      const std::string detail = wrong.rule->name == "vmem-alignment" ? withKindOfPointer(module)
-                                                                      : withOwnLowering(module);
+      const std::string detail = detailOfRule(wrong, module);
       return {fmt::format("rule {}{}{}", topicOf(*wrong.rule), hasPass ? ", in " + blame.pass : "",
                           detail),
               fmt::format("{} breaks the hardware rule {}{}", hasPass ? blame.pass : "Code",
@@ -106,7 +113,10 @@ Name nameOfWrongCode(const Finding &finding, llvm::Module &module, const Suspect
     }
   }
   if (hasPass) {
-    const std::string cause = blame.pass + withTellingConstruct(module);
+    // The address is right, and code that trusts the flag breaks whichever rule comes first.
+    const bool isStaleFlag = wrong.verdict == Verdict::Hazard && blame.evidence.contains("poison");
+    const std::string cause = blame.pass + (isStaleFlag ? ", with a flag that no longer holds"
+                                                        : withTellingConstruct(module));
     return {cause, "Miscompile in " + cause};
   }
   const std::string code = kindOfCode(finding, module, suspect, llc);

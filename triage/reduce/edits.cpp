@@ -23,6 +23,7 @@ using llvm::Instruction;
 using llvm::isa;
 
 constexpr unsigned maxChoices = 4;
+constexpr uint32_t plainData = 0x5a6b7c1d;
 
 /// The values that `value` is computed from, nearest first, as far as `wanted` takes them.
 std::vector<llvm::Value *> ancestorsOf(llvm::Value *value,
@@ -69,6 +70,20 @@ bool hasOddType(const Instruction &instruction) {
          !llvm::getLoadStoreType(&instruction)->isIntegerTy(32);
 }
 
+bool isSpecialAccess(const Instruction &instruction) {
+  return isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst, llvm::IntrinsicInst>(instruction) &&
+         instruction.mayReadOrWriteMemory();
+}
+
+/// Null if there are not so many. A buffer resource cannot be loaded from.
+llvm::Value *pointerOperand(Instruction &instruction, unsigned choice) {
+  for (llvm::Value *operand : instruction.operand_values())
+    if (operand->getType()->isPointerTy() && !isa<llvm::Function>(operand) &&
+        operand->getType()->getPointerAddressSpace() != 8 && choice-- == 0)
+      return operand;
+  return nullptr;
+}
+
 /// Its position among the attribute sets, and the attribute.
 std::vector<std::pair<unsigned, llvm::Attribute>> attributesOf(const llvm::Function &function) {
   std::vector<std::pair<unsigned, llvm::Attribute>> all;
@@ -91,6 +106,8 @@ bool applies(Instruction &instruction, const Edit &edit, const Specimen &specime
   case EditKind::DropDebugRecord:
     return edit.choice < std::ranges::distance(instruction.getDbgRecordRange());
   case EditKind::UseOffset: return edit.choice < 2 && canBeArgument && baseOfOffsets(instruction);
+  case EditKind::UsePlainAccess:
+    return isSpecialAccess(instruction) && pointerOperand(instruction, edit.choice);
   case EditKind::UseOperand:
   case EditKind::StoreEarlier:
     return (isUsed || edit.kind == EditKind::StoreEarlier) && substitute(instruction, edit);
@@ -220,6 +237,8 @@ public:
     }
     case EditKind::DropParameters: return dropParameters(llvm::cast<llvm::CallInst>(instruction));
     case EditKind::UsePlainType: return usePlainType(instruction);
+    case EditKind::UsePlainAccess:
+      return usePlainAccess(instruction, pointerOperand(instruction, edit.choice));
     case EditKind::DropFlags: return dropFlags(instruction);
     case EditKind::DropDebugRecord:
       return std::next(instruction.getDbgRecordRange().begin(), edit.choice)->eraseFromParent();
@@ -270,7 +289,7 @@ private:
   void usePlainType(Instruction &access) {
     auto *load = dyn_cast<llvm::LoadInst>(&access);
     if (!load)
-      return access.setOperand(0, builder_.getInt32(0x5a6b7c1d));
+      return access.setOperand(0, builder_.getInt32(plainData));
     llvm::Value *plain =
         builder_.CreateAlignedLoad(builder_.getInt32Ty(), load->getPointerOperand(),
                                    load->getAlign(), load->isVolatile(), load->getName());
@@ -282,6 +301,19 @@ private:
         user->replaceAllUsesWith(plain);
     }
     replace(*load, llvm::Constant::getNullValue(load->getType()));
+  }
+
+  void usePlainAccess(Instruction &access, llvm::Value *pointer) {
+    if (access.use_empty()) {
+      builder_.CreateStore(builder_.getInt32(plainData), pointer);
+      return replace(access, nullptr);
+    }
+    // A cmpxchg gives a pair, of which the old value comes first.
+    auto *pair = dyn_cast<llvm::StructType>(access.getType());
+    llvm::Value *old =
+        builder_.CreateLoad(pair ? pair->getElementType(0) : access.getType(), pointer, "old");
+    replace(access,
+            pair ? builder_.CreateInsertValue(llvm::Constant::getNullValue(pair), old, 0) : old);
   }
 
   static void dropFlags(Instruction &instruction) {
@@ -432,7 +464,8 @@ Complexity complexityOf(const llvm::Module &module, size_t textBytes) {
   for (const llvm::Function &function : module)
     for (const llvm::BasicBlock &block : function) {
       complexity[0] += block.size();
-      complexity[1] += llvm::count_if(block, hasOddType);
+      complexity[1] +=
+          llvm::count_if(block, hasOddType) + 2 * llvm::count_if(block, isSpecialAccess);
     }
   return complexity;
 }

@@ -28,6 +28,7 @@ enum class EditKind : uint8_t {
   Inline,
   DropParameters, ///< Those that the callee does not use.
   UsePlainType,   ///< Accesses an i32 instead.
+  UsePlainAccess, ///< Replaces an atomic or an intrinsic by a load or a store at its pointer.
   DropFlags,      ///< Wrap flags, `volatile`, metadata and call attributes.
   DropDebugRecord,
   DropAttribute,

@@ -94,6 +94,20 @@ TEST(Reduction, JoinsAChainOfOffsetsIntoLds) {
       << finding.reduced.ir;
 }
 
+TEST(Reduction, MakesAnAtomicPlainIfTheBugIsInItsAddress) {
+  const Case failing = makeCase(R"(
+define amdgpu_kernel void @k(ptr addrspace(1) %base, i32 %i) {
+  %sum = add i32 %i, 2050
+  %index = sext i32 %sum to i64
+  %p = getelementptr inbounds i8, ptr addrspace(1) %base, i64 %index
+  %old = cmpxchg ptr addrspace(1) %p, i32 1, i32 2 monotonic monotonic, align 4
+  ret void
+})",
+                                {Target::parse("gfx1200"), Isel::SelectionDag}, {});
+  EXPECT_EQ(diagnose(failing, Llc("llc-22")).value().cause,
+            "separate-const-offset-from-gep, with a sign extension");
+}
+
 TEST(Cause, FoldersAreAllOnThePageOfFindings) {
   const std::string page = readFile("docs/findings.md");
   size_t count = 0;
