@@ -1,6 +1,7 @@
 // addrfuzz check: judges the kernels of cases and of users' own IR.
 #include "triage/check.h"
 
+#include "cli/json_output.h"
 #include "cli/shared_flags.h"
 #include "compiler/supplied_code.h"
 #include "support/files.h"
@@ -10,8 +11,6 @@
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/JSON.h>
 
 #include <set>
 
@@ -190,11 +189,8 @@ public:
       std::fflush(stdout);
     }
     if (shared_.json())
-      fmt::print(
-          "{}\n",
-          llvm::formatv("{0:2}", json::Value(json::Object{{"verdict", text(nameOf(totals.verdict))},
-                                                          {"results", std::move(entries)}}))
-              .str());
+      printJson(
+          json::Object{{"verdict", text(nameOf(totals.verdict))}, {"results", std::move(entries)}});
     else if (totals.results > 1 || options_.base)
       fmt::print("{}\n", totals.line());
     for (const std::shared_ptr<const Llc> &llc : llcs_)

@@ -1,13 +1,12 @@
 // addrfuzz explain: the reference selector's mode and reasons for each access, beside llc's.
 #include "triage/explain.h"
 
+#include "cli/json_output.h"
 #include "cli/shared_flags.h"
 #include "support/markup.h"
 #include "triage/check.h"
 
 #include <fmt/format.h>
-#include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/JSON.h>
 
 namespace addrfuzz {
 namespace {
@@ -75,9 +74,7 @@ public:
         for (const Isel isel : isels)
           show(testCase, *llc, {testCase.resolve(target), isel, flags});
     if (shared_.json())
-      fmt::print("{}\n",
-                 llvm::formatv("{0:2}", json::Value(json::Object{{"results", std::move(results_)}}))
-                     .str());
+      printJson(json::Object{{"results", std::move(results_)}});
     return exitOk;
   }
 

@@ -2,13 +2,12 @@
 #include "device-tests/replay.h"
 
 #include "cli/gpu_flags.h"
+#include "cli/json_output.h"
 #include "support/files.h"
 #include "support/input_error.h"
 #include "support/markup.h"
 
 #include <fmt/core.h>
-#include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/JSON.h>
 
 namespace addrfuzz {
 namespace {
@@ -33,9 +32,7 @@ public:
       return exitInconclusive;
     }
     if (shared_.json())
-      fmt::print("{}\n", llvm::formatv("{0:2}", llvm::json::Value(llvm::json::Object{
-                                                    {"results", std::move(entries_)}}))
-                             .str());
+      printJson(llvm::json::Object{{"results", std::move(entries_)}});
     else if (entries_.empty())
       fmt::print("{} has no findings\n", path_);
     return gravest_ == GpuVerdict::Skipped ? exitInconclusive : stands_ ? exitFinding : exitOk;

@@ -1,4 +1,5 @@
 // addrfuzz triage: reduces a failing file, blames a pass, and drafts the report and a lit test.
+#include "cli/json_output.h"
 #include "cli/shared_flags.h"
 #include "support/files.h"
 #include "support/input_error.h"
@@ -6,8 +7,6 @@
 #include "triage/report.h"
 
 #include <fmt/format.h>
-#include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/JSON.h>
 
 namespace addrfuzz {
 namespace {
@@ -27,10 +26,6 @@ json::Array toJson(const std::vector<Sighting> &sightings, const char *key) {
                                  {"same_failure", sighting.attempt.isSame},
                                  {"note", validUtf8(sighting.attempt.note)}});
   return array;
-}
-
-void printJson(json::Object object) {
-  fmt::print("{}\n", llvm::formatv("{0:2}", json::Value(std::move(object))).str());
 }
 
 class Triage final : public Command {
@@ -98,7 +93,7 @@ private:
                           .profiles = options_.profiles,
                           .jobs = shared_.jobs()};
     if (!kernel_.empty())
-      checking.kernels = {kernel_};
+      checking.kernels = {llvm::StringRef(kernel_).ltrim('@').str()};
     std::multimap<unsigned, std::shared_ptr<const Llc>, std::greater<>> newestFirst;
     for (const auto &llc : llcs)
       newestFirst.emplace(llc->majorVersion(), llc);

@@ -24,12 +24,10 @@ std::optional<Split> partWithin(Graph &graph, const Split &split, OffsetRange ra
 } // namespace
 
 Folds foldsOf(const Operation &operation, const Addressing &addressing) {
-  constexpr ModeSet scaled = {Mode::SmemScaled, Mode::GlobalScaled, Mode::FlatScaled,
-                              Mode::ScratchScaled};
   const auto counts = [](const Node *node) { return node && !node->is(0) ? 1 : 0; };
   const int registers = counts(addressing.base) + (addressing.vector ? 1 : 0) +
                         counts(addressing.scalar ? addressing.scalar : operation.soffset);
-  return {addressing.immediate, registers > 1, scaled.contains(addressing.mode)};
+  return {addressing.immediate, registers > 1, scaledModes.contains(addressing.mode)};
 }
 
 bool Chooser::rulesHold(Mode mode, const Facts &facts, const Folds &folds) {

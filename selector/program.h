@@ -51,6 +51,10 @@ inline constexpr std::string_view atomicNames[] = {"swap", "cmpswap", "add",  "s
 /// The low and the high 64 bits.
 using Descriptor = std::array<const Node *, 2>;
 
+/// Those that multiply a register by the size of the access.
+inline constexpr ModeSet scaledModes = {Mode::SmemScaled, Mode::GlobalScaled, Mode::FlatScaled,
+                                        Mode::ScratchScaled};
+
 /// The operands of one instruction's address. Those that the mode lacks are null.
 struct Addressing {
   Mode mode = Mode::GlobalVaddr;

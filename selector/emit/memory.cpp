@@ -36,9 +36,8 @@ std::string operationName(const Operation &operation) {
 
 std::string offsetModifier(const Operation &operation) {
   const int64_t immediate = operation.addressing.immediate;
-  constexpr ModeSet scaled = {SmemScaled, GlobalScaled, FlatScaled, ScratchScaled};
   return (immediate == 0 ? "" : fmt::format(" offset:{}", immediate)) +
-         (scaled.contains(operation.addressing.mode) ? " scale_offset" : "");
+         (scaledModes.contains(operation.addressing.mode) ? " scale_offset" : "");
 }
 
 std::string cacheModifiers(const Operation &operation, const Dialect &dialect, bool coherent) {
