@@ -183,8 +183,9 @@ std::string describe(const Explanation &explanation, std::string_view compiler) 
       line("refused", fmt::format("{}: {} [{}]", describeMode(refusal.mode, refusal.folds),
                                   refusal.rule->condition, refusal.rule->name));
     if (explanation.problem.empty())
-      line(compiler, access.instruction.empty() ? "not reached, or done without an access to memory"
-                                                : access.instruction);
+      line(compiler, access.instruction.empty()
+                         ? "not reached, done without an access to memory, or at a wrong address"
+                         : access.instruction);
     if (access.madeRefusedFold)
       line("note",
            fmt::format("{} made a fold that the reference refused; `addrfuzz check` judges it",

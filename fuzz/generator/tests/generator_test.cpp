@@ -266,15 +266,15 @@ TEST(TrialRun, PrintsWrongCodeAsACaseThatFailsAgain) {
 }
 
 TEST(ReferenceFuzzing, CatchesWrongCodeAndImmediatesThatOnlyTheAssemblerRefuses) {
-  for (const auto &[name, problem] :
-       {std::pair("unsigned-sum", "wrong"), {"ds-offset-range", "crash"}}) {
+  for (const auto &[name, isRefused] :
+       {std::pair("unsigned-sum", false), {"ds-offset-range", true}}) {
     ReferenceFuzzing fuzzing(*std::ranges::find(selectionRules(), name, &SelectionRule::name));
     TrialRun run;
     for (uint8_t input = 0; input < 100 && run.failures.empty(); ++input)
       run =
           fuzzing.judgeInput(std::array<uint8_t, 4>{static_cast<uint8_t>(37 * input), 0, 0, input});
     ASSERT_FALSE(run.failures.empty()) << name;
-    EXPECT_TRUE(run.failures[0].contains(problem)) << run.failures[0];
+    EXPECT_EQ(run.failures[0].starts_with("; crash"), isRefused) << run.failures[0];
   }
 }
 
