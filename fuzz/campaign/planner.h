@@ -18,7 +18,8 @@ struct Outcome {
 /// May be used from several threads. With one, the same calls always give the same batches.
 class Planner {
 public:
-  static constexpr size_t batchSize = 32;
+  /// A crash wastes the compile of the kernels before it, and a small batch the start of llc.
+  static constexpr size_t batchSize = 16;
 
   Planner(const FuzzOptions &options, std::vector<Setting> settings, const Corpus &corpus);
 

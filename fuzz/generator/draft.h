@@ -185,6 +185,7 @@ public:
   std::vector<std::vector<InputWord>> arguments;
   std::vector<InputWord> table; ///< In 8-byte slots.
   const Pointer *tablePointer = nullptr, *output = nullptr, *lastExposed = nullptr;
+  unsigned lastExposure = 0; ///< What was done with `lastExposed`.
   const Variable *lane = nullptr;
   std::array<std::string, 12> outputColumns; ///< By the logarithm of their pitch.
   uint64_t outputBytes = 0, ldsBytes = 0, gdsBytes = 0, frameBytes = 0, dynamicStackBytes = 0;

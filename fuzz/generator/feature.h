@@ -47,6 +47,8 @@ enum class Feature : uint8_t {
 
   Counters,
   UniformAddresses,
+  PlainAddresses,
+
   // Through what.
   Constant32,
   ScalarBuffers,

@@ -21,6 +21,8 @@ void visit(Draft &draft, const Group &group, bool hidesConstants,
   const unsigned since = shares ? 0 : draft.serial();
   const auto fresh = [&] {
     Recipe recipe = newRecipe(draft, group.unit);
+    if (group.isPlain)
+      recipe.depth = 0;
     recipe.sharesSince = since;
     recipe.hidesConstants = hidesConstants;
     recipe.sharedDepth = choices.below(recipe.depth + 2);

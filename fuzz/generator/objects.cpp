@@ -313,7 +313,7 @@ const Pointer &newArgumentObject(Draft &draft, AddressSpace space) {
 }
 
 Linear choosePosition(Draft &draft, const Object &object, Window window, const Linear &terms,
-                      uint64_t extent, uint64_t unit) {
+                      uint64_t extent, uint64_t unit, bool isPlain) {
   const uint64_t needed = terms.widestSpan() + extent;
   assert(needed <= window.size);
   Choices choices = draft.choices.fork();
@@ -327,7 +327,7 @@ Linear choosePosition(Draft &draft, const Object &object, Window window, const L
   };
 
   // At a constant distance from the object's start or from an earlier pointer, no input is needed.
-  if (choices.chance(policy::constantPosition)) {
+  if (choices.chance(policy::constantPosition) || isPlain) {
     Linear fixed = terms + (window.start + anywhere() - terms.least(0));
     for (const Pointer *pointer : draft.scope.pointers)
       if (pointer->object == &object && object.takesArguments() && !pointer->offset.hasTerms())

@@ -30,9 +30,9 @@ struct Window {
 };
 
 /// Gives `terms` a base such that `extent` bytes from each of its values lie in the window, at a
-/// multiple of `unit`. They must fit.
+/// multiple of `unit`. They must fit. If `isPlain`, the base is a constant where it can be.
 Linear choosePosition(Draft &draft, const Object &object, Window window, const Linear &terms,
-                      uint64_t extent, uint64_t unit);
+                      uint64_t extent, uint64_t unit, bool isPlain = false);
 
 /// Records the access, unless it could race with another lane's or cross the end of a record.
 bool claim(Draft &draft, Object &object, const Footprint &footprint);

@@ -196,7 +196,10 @@ std::vector<Member> chooseMembers(Draft &draft, const Wish &wish) {
 }
 
 std::optional<Group> planGroup(Draft &draft, Wish wish, std::vector<Member> members) {
-  Group group{.route = wish.route, .members = std::move(members)};
+  Group group{.route = wish.route,
+              .members = std::move(members),
+              .isPlain = draft.tries(Feature::PlainAddresses)};
+  wish.perLane = wish.perLane && !group.isPlain;
   uint64_t widest = 0;
   for (const Member &member : group.members) {
     widest = std::max<uint64_t>(widest, member.type.bytes);
@@ -218,7 +221,8 @@ std::optional<Group> planGroup(Draft &draft, Wish wish, std::vector<Member> memb
     return std::nullopt;
   Object &object = *group.route.object;
 
-  const Linear terms{.terms = {chooseTerm(draft, wish, object, slope)}};
+  const bool hasTerm = !group.isPlain || needsOwnPlaces(wish.request);
+  const Linear terms{.terms = {hasTerm ? chooseTerm(draft, wish, object, slope) : Term{}}};
   group.unit = terms.alignment(group.unit);
   const Window window = chooseWindow(draft, group);
   if (terms.widestSpan() + widest > window.size ||
@@ -227,7 +231,7 @@ std::optional<Group> planGroup(Draft &draft, Wish wish, std::vector<Member> memb
   const uint64_t room = std::min(window.size - terms.widestSpan(), policy::maxFreeSpan);
   const uint64_t ownRow = terms.terms[0].steepness() * draft.groupSize;
   const uint64_t extent = repeat(draft, group, spread(draft, group, ownRow, room), ownRow, room);
-  group.position = choosePosition(draft, object, window, terms, extent, group.unit);
+  group.position = choosePosition(draft, object, window, terms, extent, group.unit, group.isPlain);
 
   std::erase_if(group.members, [&](const Member &member) {
     for (unsigned trip = 0; trip < group.trips; ++trip)

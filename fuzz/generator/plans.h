@@ -19,6 +19,7 @@ struct Group {
   /// A loop repeats all members at this distance.
   int64_t step = 0;
   unsigned trips = 1;
+  bool isPlain = false; ///< A constant from a base, as a field of a struct is.
 };
 
 /// What a family asks for.

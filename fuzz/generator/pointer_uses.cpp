@@ -38,14 +38,17 @@ void exposePointer(Draft &draft) {
   if (all.empty() || !draft.tries(Feature::ExposedPointers))
     return;
   Choices &choices = draft.choices;
-  if (!choices.chance(policy::repeatsExposed) || std::ranges::count(all, draft.lastExposed) == 0)
+  // The same use twice invites a pass to keep the first result.
+  if (!choices.chance(policy::repeatsExposed) || std::ranges::count(all, draft.lastExposed) == 0) {
     draft.lastExposed = choices.pick(all);
+    draft.lastExposure = choices.below(4);
+  }
   const Pointer &pointer = *draft.lastExposed;
   const unsigned bits = pointerBits(pointer.space);
   std::erase_if(all, [&](const Pointer *other) {
     return other->object != pointer.object || other->space != pointer.space;
   });
-  switch (choices.below(4)) {
+  switch (draft.lastExposure) {
   case 0: {
     const Type number = integers(choices.pick(std::array{32U, 64U, bits}));
     return observe(draft, number,

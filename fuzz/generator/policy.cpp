@@ -48,6 +48,7 @@ constexpr std::array<policy::FeatureRow, featureCount> rows = {{
     {Prefetches, "prefetches", 6, 30, llcOnly, 18},
     {Counters, "ds_append and ds_consume", 5, 25},
     {UniformAddresses, "uniform addresses", 60, 40, both, 15, allGenerations},
+    {PlainAddresses, "constant offsets alone", 25, 45, both, 15, allGenerations},
 
     {Constant32, "32-bit constant pointers", 30, 40},
     {ScalarBuffers, "s_buffer_load", 50, 40},
@@ -86,7 +87,7 @@ constexpr std::array<policy::FeatureRow, featureCount> rows = {{
     {PointerVectors, "pointer vectors", 8, 15, both, 15, allGenerations},
     {PointerAggregates, "pointers in aggregates", 6, 15, both, 15, allGenerations},
     {StoredPointers, "stored pointers", 10, 15},
-    {ExposedPointers, "exposed pointers", 15, 40},
+    {ExposedPointers, "exposed pointers", 20, 60},
     {OpaqueCopies, "inline asm copies", 8, 15, llcOnly},
 
     {Branches, "branches", 25, 30, llcOnly},
@@ -102,11 +103,11 @@ constexpr std::array<policy::FeatureRow, featureCount> rows = {{
     {VariableAllocas, "variable alloca sizes", 90, 70, both, 20},
     {LaneSizedAllocas, "per-lane alloca sizes", 40, 40, both, 20},
     {StackRestores, "stacksave", 20, 30, both, 18},
-    {RegisterPressure, "register pressure", 8, 30, llcOnly},
+    {RegisterPressure, "register pressure", 10, 50, llcOnly},
     {DebugRecords, "debug records", 6, 40, llcOnly},
     {DebugLocations, "debug locations", 15, 100, llcOnly},
 
-    {SmallGroups, "small workgroups", 10, 100, both, 15, allGenerations},
+    {SmallGroups, "small workgroups", 15, 100, both, 15, allGenerations},
 }};
 
 static_assert(std::ranges::all_of(rows, [](const policy::FeatureRow &row) {

@@ -34,7 +34,7 @@ inline constexpr unsigned sameType = 75, sameRecipe = 85, descending = 30;
 enum class Distance : uint8_t { Adjacent, Elements, Rows, NearLimit };
 inline constexpr unsigned distanceWeights[] = {30, 15, 20, 35};
 inline constexpr unsigned writesGlobal = 35, readsBackGlobal = 25, smemFromGlobal = 25;
-inline constexpr unsigned perLaneSmem = 12, perLaneScalarBuffer = 35, loadsAmongStores = 15;
+inline constexpr unsigned perLaneSmem = 20, perLaneScalarBuffer = 35, loadsAmongStores = 15;
 inline constexpr unsigned sharesConstantAddress = 65;
 inline constexpr unsigned sharesPointers = 50, constantTakesDistance = 50, sharesWithOthers = 60;
 inline constexpr unsigned reusesObject = 50, constantPosition = 35, sharedLowBits = 50;

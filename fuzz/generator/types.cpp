@@ -53,7 +53,7 @@ Type plainType(Draft &draft) {
   if (draft.tries(Feature::SubDword))
     bits = choices.coin() ? 8 : 16;
   if (draft.tries(Feature::Wide))
-    count = std::min(choices.pick(std::array{2U, 2U, 3U, 4U, 4U, 8U, 16U}), 512 / bits);
+    count = std::min(choices.pick(std::array{2U, 2U, 3U, 3U, 4U, 4U, 8U, 16U}), 512 / bits);
   return bits > 8 && draft.tries(Feature::Floats) ? floats(bits, count) : integers(bits, count);
 }
 
