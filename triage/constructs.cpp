@@ -87,10 +87,13 @@ constexpr Construct dynamicAlloca{"a dynamic alloca", isDynamicAlloca},
     loadIntoLds{"global.load.lds", callsIntrinsic<llvm::Intrinsic::amdgcn_global_load_lds>},
     narrowConstantPointer{"a 32-bit constant pointer", usesSpace<6>};
 
-bool isCopyFromLds(const Instruction &instruction) {
+bool callsIntrinsicWith(const Instruction &instruction, llvm::StringRef words) {
   const auto *call = dyn_cast<llvm::IntrinsicInst>(&instruction);
-  return call && call->getCalledFunction()->getName().contains(".from.lds");
+  return call && call->getCalledFunction()->getName().contains(words);
 }
+
+bool isCopyFromLds(const Instruction &one) { return callsIntrinsicWith(one, ".from.lds"); }
+bool isAsynchronousCopy(const Instruction &one) { return callsIntrinsicWith(one, ".async."); }
 
 constexpr Construct copyFromLds{"a copy from LDS", isCopyFromLds};
 constexpr Construct copies[] = {copyFromLds, loadIntoLds};
@@ -157,6 +160,7 @@ bool isSubDwordLoadOfNarrowPointer(const Instruction &instruction) {
 
 constexpr std::pair<Isel, Construct> mishandled[] = {
     {Isel::GlobalIsel, {"GlobalISel mishandles a select of buffer pointers", isSelectOfBuffers}},
+    {Isel::GlobalIsel, {"GlobalISel mishandles an asynchronous copy", isAsynchronousCopy}},
     {Isel::SelectionDag,
      {"SelectionDAG mishandles a narrow or unaligned load through a 32-bit constant pointer",
       isSubDwordLoadOfNarrowPointer}}};
