@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include <malloc.h>
 #include <unistd.h>
 
 namespace addrfuzz {
@@ -149,6 +150,8 @@ bool Campaign::waitUntil(double seconds, const std::function<bool()> &condition)
 void Campaign::checkpoint() {
   store_.saveRun(progress_.snapshot());
   summary_ = refreshSummary(store_);
+  // Otherwise one large proof or reduction would keep its memory for the rest of the run.
+  malloc_trim(0);
 }
 
 void Campaign::supervise(const Watcher &watch) {

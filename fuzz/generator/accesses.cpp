@@ -1,6 +1,5 @@
 #include "fuzz/generator/accesses.h"
 
-#include "fuzz/generator/control.h"
 #include "fuzz/generator/objects.h"
 #include "fuzz/generator/output.h"
 #include "fuzz/generator/pointers.h"
@@ -228,12 +227,9 @@ void load(Draft &draft, const Site &site) {
                 site.type.bytes);
   }
   const auto [head, tail] = qualifiers(draft, site);
-  std::string value;
-  underPressure(draft, [&] {
-    value = draft.emit(site.type.text, "load{} {}, {}{}", head, site.type.text, pointer.operand(),
-                       tail);
-  });
-  observe(draft, site.type, value);
+  observe(
+      draft, site.type,
+      draft.emit(site.type.text, "load{} {}, {}{}", head, site.type.text, pointer.operand(), tail));
 }
 
 void store(Draft &draft, const Site &site) {
@@ -252,9 +248,7 @@ void store(Draft &draft, const Site &site) {
     return storeByIntrinsic(draft, site, pointer);
   const std::string data = makeData(draft, site.type, lanesKeepApart(site));
   const auto [head, tail] = qualifiers(draft, site);
-  underPressure(draft, [&] {
-    draft.line("store{} {} {}, {}{}", head, site.type.text, data, pointer.operand(), tail);
-  });
+  draft.line("store{} {} {}, {}{}", head, site.type.text, data, pointer.operand(), tail);
 }
 
 bool suitsAtomics(const Draft &draft, const Site &site) {

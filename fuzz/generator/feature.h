@@ -102,8 +102,8 @@ enum class Feature : uint8_t {
   LaneSizedAllocas,
   StackRestores,
   RegisterPressure,
+  DebugInfo,
   DebugRecords,
-  DebugLocations,
 
   SmallGroups,
   Count,

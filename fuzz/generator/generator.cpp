@@ -199,8 +199,7 @@ private:
     if (draft_.scalarBudget != 0)
       text += fmt::format(R"( "amdgpu-num-sgpr"="{}" "amdgpu-num-vgpr"="{}")", draft_.scalarBudget,
                           draft_.vectorBudget);
-    if (draft_.used[static_cast<size_t>(Feature::DebugRecords)] ||
-        draft_.used[static_cast<size_t>(Feature::DebugLocations)])
+    if (draft_.may(Feature::DebugInfo))
       text += fmt::format(" !dbg {}", subprogramMark);
     return text;
   }
@@ -218,7 +217,7 @@ private:
     for (const std::string &parameter : draft_.parameters)
       parameters.append(parameters.empty() ? "" : ", ").append(parameter);
     std::string blocks = draft_.function.entry + draft_.kernelEntry + draft_.function.body;
-    if (draft_.tries(Feature::DebugLocations))
+    if (draft_.tries(Feature::DebugInfo))
       blocks = withLocations(blocks);
     define({fmt::format("define amdgpu_kernel void @{}({})", draft_.name, parameters),
             std::move(blocks)},

@@ -39,7 +39,7 @@ void visit(Draft &draft, const Group &group, bool hidesConstants,
     }
   };
   if (group.trips == 1)
-    return all({});
+    return underPressure(draft, [&] { all({}); });
   Induction induction{.step = group.step};
   if (group.route.via == Via::Pointer && choices.chance(policy::pointerInduction)) {
     induction.start = &pointerAt(draft, *group.route.object, group.route.space,
@@ -115,7 +115,7 @@ void writeGds(Draft &draft) {
   const Member word{0, integers(32)};
   const std::optional<Group> group =
       planGroup(draft, wish, std::vector(draft.options.singleAccess ? 1 : 2, word));
-  if (!group || group->unit < 4)
+  if (!group || group->unit < 4 || !group->position.hasTerms())
     return;
   visit(draft, *group, false, [&](const Site &site) { store(draft, site); });
   visit(draft, *group, true,

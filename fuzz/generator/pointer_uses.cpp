@@ -10,7 +10,8 @@ const Pointer &adoptPointer(Draft &draft, Pointer pointer) {
   pointer.serial = draft.serial();
   const Pointer &kept = draft.pointers.emplace_back(std::move(pointer));
   draft.scope.pointers.push_back(&kept);
-  if (draft.function.number == 0 && draft.tries(Feature::DebugRecords)) {
+  if (draft.function.number == 0 && draft.may(Feature::DebugInfo) &&
+      draft.tries(Feature::DebugRecords)) {
     const std::string variable = fmt::format(
         R"(!DILocalVariable(name: "p{}", scope: {}, type: !DIBasicType(name: "pointer", size: {}, encoding: DW_ATE_address)))",
         kept.serial, subprogramMark, pointerBits(kept.space));

@@ -103,9 +103,9 @@ constexpr std::array<policy::FeatureRow, featureCount> rows = {{
     {VariableAllocas, "variable alloca sizes", 90, 70, both, 20},
     {LaneSizedAllocas, "per-lane alloca sizes", 40, 40, both, 20},
     {StackRestores, "stacksave", 20, 30, both, 18},
-    {RegisterPressure, "register pressure", 10, 50, llcOnly},
-    {DebugRecords, "debug records", 6, 40, llcOnly},
-    {DebugLocations, "debug locations", 15, 100, llcOnly},
+    {RegisterPressure, "register pressure", 10, 35, llcOnly},
+    {DebugInfo, "debug info", 15, 100, llcOnly},
+    {DebugRecords, "debug records", 40, 40, llcOnly},
 
     {SmallGroups, "small workgroups", 15, 100, both, 15, allGenerations},
 }};

@@ -19,7 +19,7 @@ struct FeatureRow {
 const FeatureRow &rowOf(Feature feature);
 
 // Kernels.
-inline constexpr unsigned accessesPerKernel[] = {2, 4, 6, 8, 12, 12, 16, 16, 24, 32};
+inline constexpr unsigned accessesPerKernel[] = {2, 4, 8, 12, 16, 16, 24, 24, 32, 32};
 inline constexpr unsigned smallGroupSizes[] = {1, 1, 1, 2, 8, 16};
 inline constexpr unsigned twoWaves = 4, statesGroupSize = 60, exactGroupSize = 40;
 inline constexpr unsigned flagChances[] = {30, 70, 100};
