@@ -103,10 +103,14 @@ private:
     if (failure.message.starts_with("broken IR")) {
       dumps_ = readDumps(logWith({"-print-after-all", "-print-module-scope"}));
       // The last dump runs on into the crash log.
-      for (const Dump &dump : llvm::ArrayRef(dumps_).drop_back(dumps_.empty() ? 0 : 1))
-        if (const auto [module, isInvalid] = parse(dump);
-            isInvalid || (module && module->hadBrokenDebugInfo()))
+      bool wasReadable = false;
+      for (const Dump &dump : llvm::ArrayRef(dumps_).drop_back(dumps_.empty() ? 0 : 1)) {
+        const auto [module, isInvalid] = parse(dump);
+        // The parser itself refuses some of what the verifier does, such as an invalid cast.
+        if (isInvalid || (module ? module->hadBrokenDebugInfo() : wasReadable && !dump.ir.empty()))
           return {dump.pass, "the IR is valid before this pass and invalid after it", true};
+        wasReadable |= module.has_value();
+      }
     }
     constexpr std::pair<std::string_view, std::string_view> globalIselComplaints[] = {
         {"unable to translate", "irtranslator"},

@@ -36,6 +36,14 @@ bool hasOddInteger(StringRef instruction) {
   return false;
 }
 
+/// Flat, global and constant accesses share most of their selection.
+std::string memoryNamed(StringRef addressSpace) {
+  return addressSpace == "2"   ? "GDS"
+         : addressSpace == "3" ? "LDS"
+         : addressSpace == "5" ? "private memory"
+                               : "global memory";
+}
+
 /// What GlobalISel or the selector lacks. That is the opcode, except where one opcode stands for
 /// many operations, or one missing type stops many opcodes.
 std::string subjectOf(StringRef instruction) {
@@ -50,8 +58,7 @@ std::string subjectOf(StringRef instruction) {
       operation,
       instruction.contains(" = ") ? instruction.substr(instruction.find("= ")) : instruction, 3);
   if (llvm::is_contained({"G_LOAD", "G_STORE", "load", "store"}, opcode))
-    if (const StringRef number = matchOf(space, instruction, 1); !number.empty())
-      return "a load or store in address space " + number.str();
+    return "a load or store of " + memoryNamed(matchOf(space, instruction, 1));
   return opcode.str();
 }
 

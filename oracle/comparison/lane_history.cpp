@@ -140,13 +140,12 @@ bool LaneHistory::runsAheadOfItsStore(const Touch &machineLoad,
   const Touch *meant = storeSeenBy(interpretedLoad);
   // A store whose first bytes are poison cannot be paired by its data.
   const Touch *paired = meant ? machineStoreOf(*meant) : nullptr;
-  if (!meant || (paired && paired->event < machineLoad.event))
-    return false;
-  return std::ranges::any_of(machine_, [&](const Touch &store) {
-    return store.kind == AccessKind::Store && store.space == machineLoad.space &&
-           store.event > machineLoad.event &&
-           machineLoad.address - store.address == interpretedLoad.address - meant->address;
+  const auto first = std::ranges::find_if(machine_, [&](const Touch &store) {
+    return meant && store.kind == AccessKind::Store && store.space == machineLoad.space &&
+           machineLoad.address - store.address == interpretedLoad.address - meant->address &&
+           (!paired || store.hasDataOf(*meant));
   });
+  return first != machine_.end() && first->event > machineLoad.event;
 }
 
 std::optional<uint64_t> LaneHistory::displacementOf(const PlacedObject &object) const {

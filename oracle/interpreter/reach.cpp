@@ -152,6 +152,10 @@ void Reach::arrive(Object &object, const Value &pointer, const Value &lanes, boo
     refuse(object, offset, wrong, misalignment);
   if (object.placed() && place_.align > object.align)
     run_.forbid(lanes, "it is more aligned than its object need be");
+  // No object wraps around its address space, so the compiler may split an access in 32 bits.
+  if (place_.addressSpace == Constant32)
+    run_.forbid(lanes & ne(lshr(object.base, 32), lshr(object.base + object.size, 32)),
+                "its object does not fit the 4 GiB that 32-bit constant pointers reach");
   if (object.space == Space::Private) {
     run_.forbid(lanes & ~(object.live & bit(object.wave == run_.wave->moment.wave)),
                 "its alloca is not alive");

@@ -35,7 +35,7 @@ TEST(Signature, OfACrashHasNoAddressesOrValueNumbers) {
        "unable to legalize instruction on an integer of odd size"},
       {"cannot select: G_STORE %17:vgpr(s64), %18:vgpr(p3) :: (store (s64) into %ir.p, addrspace "
        "3)",
-       "cannot select a load or store in address space 3"},
+       "cannot select a load or store of LDS"},
       {"cannot select: G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.amdgcn.load.b32), %9:vgpr(p1)",
        "cannot select llvm.amdgcn.load"},
       {"Cannot select: intrinsic %llvm.amdgcn.ds.append", "cannot select llvm.amdgcn.ds.append"},

@@ -20,7 +20,7 @@ Launch Experiment::launch() const {
           .groupSize = {workItems, 1, 1},
           .groupCount = {groups, 1, 1},
           .arguments = {{{8, 0, 0}}, {{8, 0, 1}}, {{4, a}}, {{4, b}}, {{8, c}}},
-          .objects = {{"out", out, 4096, Fill::Zero}, {"in", in, 4096, fill, {counting}}},
+          .objects = {{"out", out, 4096, Fill::Zero}, {"in", in, inBytes, fill, {counting}}},
           .dynamicLdsBytes = 256};
 }
 

@@ -17,6 +17,7 @@ struct Experiment {
   uint32_t a = 0, b = 0;
   uint64_t c = 0;
   uint32_t workItems = 1, groups = 1;
+  uint64_t inBytes = 4096;
   Fill fill = Fill::Random;
   std::string cpu = "gfx900";
 

@@ -138,6 +138,14 @@ TEST(Interpreter, BoundsAlignmentAndProvenance) {
   expect("undefined: constant", {.body = "%k = addrspacecast p1 %out to p4; %r = load i32, p4 %k"});
 }
 
+TEST(Interpreter, AnObjectOfA32BitPointerDoesNotWrapAroundItsAddressSpace) {
+  Experiment experiment{.body = R"(%near = addrspacecast ptr addrspace(1) %in to ptr addrspace(6)
+                                   %v = load i32, ptr addrspace(6) %near)"};
+  EXPECT_TRUE(experiment.run());
+  experiment.inBytes = uint64_t{1} << 32;
+  EXPECT_TRUE(experiment.outcome().contains("does not fit the 4 GiB")) << experiment.outcome();
+}
+
 TEST(Interpreter, PlacedPointers) {
   const auto with = [](const std::string &outcome, const std::string &body) {
     expect(
