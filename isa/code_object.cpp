@@ -20,6 +20,36 @@ bool isSameGeneration(std::string_view cpu, const Target &target) {
                          Target::parse(cpu).generation == target.generation);
 }
 
+bool opensWithKernelHeader(const ElfImage &image, const Symbol &function) {
+  // The header opens with its major version, 1, and holds its own size as the entry offset.
+  using namespace std::string_view_literals;
+  return image.bytesAt(function.address, 4) == "\1\0\0\0"sv &&
+         image.bytesAt(function.address + 16, 8) == "\0\1\0\0\0\0\0\0"sv;
+}
+
+/// Mesa's linker puts the variables after what the header lists, those of no size last.
+void placeLds(ElfImage &image, const Symbol &kernel) {
+  using namespace llvm::support::endian;
+  char *size = image.changeableBytesAt(kernel.address + kernelHeaderLdsSize, 4);
+  if (!size)
+    return;
+  std::vector<LdsUse> &uses = image.unplacedLdsUses;
+  std::ranges::sort(uses, std::greater(),
+                    [](const LdsUse &use) { return std::pair(use.size, use.alignment); });
+  std::map<uint32_t, uint64_t> addresses;
+  std::erase_if(uses, [&](const LdsUse &use) {
+    if (use.place - kernel.address >= kernel.size)
+      return false;
+    const auto [placed, isNew] =
+        addresses.try_emplace(use.symbol, llvm::alignTo(read32le(size), use.alignment));
+    if (isNew)
+      write32le(size, placed->second + use.size);
+    char *reference = image.changeableBytesAt(use.place, 4);
+    write32le(reference, read32le(reference) + placed->second);
+    return true;
+  });
+}
+
 } // namespace
 
 std::expected<CodeObject, std::string> CodeObject::load(const Code &code, const Target &target,
@@ -50,6 +80,10 @@ std::expected<CodeObject, std::string> CodeObject::load(const Code &code, const 
   if (!isSameGeneration(image->cpu, target))
     return std::unexpected(fmt::format("the code is for {}, not {}", image->cpu, target.cpu));
 
+  for (const Symbol &function : image->symbols)
+    if (!image->unplacedLdsUses.empty() && opensWithKernelHeader(*image, function))
+      placeLds(*image, function);
+  // Only now do the literals hold the addresses of LDS variables.
   InstructionsByAddress instructions =
       listed ? std::move(*listed).locate(*image) : InstructionsByAddress();
   return CodeObject(target, *std::move(image), std::move(instructions));
@@ -57,34 +91,8 @@ std::expected<CodeObject, std::string> CodeObject::load(const Code &code, const 
 
 CodeObject::CodeObject(Target target, ElfImage image, InstructionsByAddress instructions)
     : target_(std::move(target)), image_(std::move(image)), instructions_(std::move(instructions)) {
-  for (const Symbol &function : symbols())
-    if (!image_.unplacedLdsUses.empty() && hasKernelHeader(function))
-      placeLds(function);
   for (size_t position = 0; position < symbols().size(); ++position)
     symbolPositions_.emplace(symbols()[position].name, position);
-}
-
-/// Mesa's linker puts the variables after what the header lists, those of no size last.
-void CodeObject::placeLds(const Symbol &kernel) {
-  using namespace llvm::support::endian;
-  char *size = image_.changeableBytesAt(kernel.address + kernelHeaderLdsSize, 4);
-  if (!size)
-    return;
-  std::vector<LdsUse> &uses = image_.unplacedLdsUses;
-  std::ranges::sort(uses, std::greater(),
-                    [](const LdsUse &use) { return std::pair(use.size, use.alignment); });
-  std::map<uint32_t, uint64_t> addresses;
-  std::erase_if(uses, [&](const LdsUse &use) {
-    if (use.place - kernel.address >= kernel.size)
-      return false;
-    const auto [placed, isNew] =
-        addresses.try_emplace(use.symbol, llvm::alignTo(read32le(size), use.alignment));
-    if (isNew)
-      write32le(size, placed->second + use.size);
-    char *reference = image_.changeableBytesAt(use.place, 4);
-    write32le(reference, read32le(reference) + placed->second);
-    return true;
-  });
 }
 
 const Symbol *CodeObject::symbol(std::string_view name) const {
@@ -106,10 +114,7 @@ const Instruction *CodeObject::instructionAt(uint64_t address) const {
 }
 
 bool CodeObject::hasKernelHeader(const Symbol &function) const {
-  // The header opens with its major version, 1, and holds its own size as the entry offset.
-  using namespace std::string_view_literals;
-  return bytesAt(function.address, 4) == "\1\0\0\0"sv &&
-         bytesAt(function.address + 16, 8) == "\0\1\0\0\0\0\0\0"sv;
+  return opensWithKernelHeader(image_, function);
 }
 
 std::vector<ListedInstruction> CodeObject::listing(std::string_view function) const {

@@ -35,7 +35,6 @@ public:
 
 private:
   CodeObject(Target target, ElfImage image, InstructionsByAddress instructions);
-  void placeLds(const Symbol &kernel);
 
   Target target_;
   ElfImage image_;

@@ -198,15 +198,19 @@ private:
     return weighed;
   }
 
-  /// Gives those that have no rule the one that their instruction breaks under these readings.
+  /// Gives stray accesses that have no rule the one that they still break under these readings.
   void adoptRules(const Readings &readings, std::vector<Diagnosed> &diagnosed) const {
-    if (std::ranges::all_of(diagnosed, [](const Diagnosed &next) { return next.discrepancy.rule; }))
+    const auto lacksRule = [](const Diagnosed &next) {
+      return !next.discrepancy.rule && !next.evidence.incidents.empty();
+    };
+    if (std::ranges::none_of(diagnosed, lacksRule))
       return;
     for (const Diagnosed &other : diagnosisOf(attempt(readings, true)))
       for (Diagnosed &next : diagnosed)
-        if (Discrepancy &own = next.discrepancy;
-            !own.rule && own.pc == other.discrepancy.pc && own.verdict == other.discrepancy.verdict)
-          own.rule = other.discrepancy.rule;
+        if (lacksRule(next) && !other.evidence.incidents.empty() &&
+            next.discrepancy.pc == other.discrepancy.pc &&
+            next.discrepancy.verdict == other.discrepancy.verdict)
+          next.discrepancy.rule = other.discrepancy.rule;
   }
 
   /// A rule with no default disputes what is wrong under any of its readings.

@@ -47,15 +47,15 @@ std::string_view flawInCode(const Finding &finding, const llvm::Module &module, 
   return {};
 }
 
-/// Where the range check counts soffset, or may, is a detail of the one rule.
+/// Whether the range check counts soffset is a detail of that check.
 std::string_view topicOf(const HardwareRule &rule) {
   return rule.name == "buffer-soffset-checked" ? "buffer-range-check" : rule.name;
 }
 
 /// What tells apart the lowerings that may each break this rule.
 std::string detailOfRule(const Discrepancy &wrong, llvm::Module &module) {
-  if (wrong.rule->name == "vmem-alignment")
-    return withKindOfPointer(module);
+  if (wrong.rule->name == "vmem-alignment" || wrong.rule->name == "ds-alignment")
+    return withUnsplitAccess(module);
   if (wrong.rule->name == "ds-range" && wrong.family == Family::Flat)
     return ", with a flat access";
   return withOwnLowering(module);
@@ -74,10 +74,10 @@ std::string selectorOf(const Finding &finding, const Suspect &suspect, const Llc
 std::string kindOfCode(const Finding &finding, llvm::Module &module, const Suspect &suspect,
                        const Llc &llc) {
   const Discrepancy &wrong = finding.result.judgement.discrepancies.at(0);
+  // With the selector that failed, since the other may fail on the same case for its own reason.
+  if (const std::string spoiler = withValueSpoiler(module); !spoiler.empty())
+    return fmt::format("code{}, in {}", spoiler, nameOf(finding.result.options.isel));
   const std::string construct = withTellingConstruct(module);
-  // A wrong phi spoils an access of any family.
-  if (construct.ends_with("a phi"))
-    return "code" + construct + selectorOf(finding, suspect, llc);
   // Frames are lowered by code that both selectors share.
   if (wrong.family == Family::Scratch || wrong.family == Family::Stack)
     return fmt::format("{} code{}", nameOf(wrong.family), construct);
@@ -96,8 +96,9 @@ Name nameOfWrongCode(const Finding &finding, llvm::Module &module, const Suspect
   const Discrepancy &wrong = finding.result.judgement.discrepancies.at(0);
   const Blame &blame = finding.blame;
   // Any of the schedulers may act on a dependence that is missing, and none is at fault.
-  const bool hasPass = blame.pass != selectionOrLater &&
-                       (isCommonSymptom(wrong.symptom) || !blame.pass.contains("sched"));
+  const bool isOnlyExposed =
+      blame.pass.contains("sched") && (wrong.rule || !isCommonSymptom(wrong.symptom));
+  const bool hasPass = blame.pass != selectionOrLater && !isOnlyExposed;
   if (!blame.isIrPass) {
     std::string flaw(flawInCode(finding, module, llc));
     if (flaw.empty() && !wrong.rule && !hasPass && !isCommonSymptom(wrong.symptom))

@@ -40,6 +40,12 @@ const llvm::Type *accessedType(const Instruction &instruction) {
              : llvm::Type::getVoidTy(instruction.getContext());
 }
 
+bool holdsOddInteger(const llvm::Type *type) {
+  if (type->isIntegerTy())
+    return !llvm::isPowerOf2_32(type->getIntegerBitWidth());
+  return llvm::any_of(type->subtypes(), holdsOddInteger);
+}
+
 bool isInCallee(const Instruction &instruction) { return !instruction.getFunction()->use_empty(); }
 
 bool isDynamicAlloca(const Instruction &instruction) {
@@ -98,6 +104,12 @@ bool isAsynchronousCopy(const Instruction &one) { return callsIntrinsicWith(one,
 constexpr Construct copyFromLds{"a copy from LDS", isCopyFromLds};
 constexpr Construct copies[] = {copyFromLds, loadIntoLds};
 
+constexpr Construct phi{"a phi", isOneOf<Instruction::PHI>};
+constexpr Construct valueSpoilers[] = {
+    {"an integer of odd size",
+     [](const Instruction &one) { return holdsOddInteger(accessedType(one)); }},
+    phi};
+
 /// The less likely one is to outlast a reduction by chance, the earlier it comes.
 constexpr Construct constructs[] = {
     copyFromLds,
@@ -111,7 +123,7 @@ constexpr Construct constructs[] = {
      [](const Instruction &one) {
        return isa<llvm::AddrSpaceCastInst>(one) && usesSpace<3, 5>(one) && isInCallee(one);
      }},
-    {"a phi", isOneOf<Instruction::PHI>},
+    phi,
     {"trunc", isOneOf<Instruction::Trunc>},
     {"xor", isXorWithConstant},
     {"or", isOneOf<Instruction::Or>},
@@ -143,10 +155,11 @@ constexpr Construct ownLowerings[] = {
      [](const Instruction &one) { return one.isAtomic() && usesSpace<2>(one) && isInCallee(one); }},
     {"s.buffer.load at a sum of two variables", isScalarBufferLoadAtSum},
     {"s.buffer.load", callsIntrinsic<llvm::Intrinsic::amdgcn_s_buffer_load>}};
-constexpr Construct pointerKinds[] = {narrowConstantPointer,
-                                      {"a buffer pointer", usesSpace<7, 8, 9>},
-                                      dynamicAlloca,
-                                      {"GDS", usesSpace<2>}};
+constexpr Construct bufferPointer{"a buffer pointer", usesSpace<7, 8, 9>};
+constexpr Construct unsplitAccesses[] = {
+    bufferPointer, {"a volatile access", [](const Instruction &one) { return one.isVolatile(); }}};
+constexpr Construct pointerKinds[] = {
+    narrowConstantPointer, bufferPointer, dynamicAlloca, {"GDS", usesSpace<2>}};
 
 bool isSelectOfBuffers(const Instruction &instruction) {
   return isa<llvm::SelectInst>(instruction) && usesSpace<7, 8>(instruction);
@@ -154,8 +167,9 @@ bool isSelectOfBuffers(const Instruction &instruction) {
 
 bool isSubDwordLoadOfNarrowPointer(const Instruction &instruction) {
   const auto *load = dyn_cast<llvm::LoadInst>(&instruction);
+  // Reduction would have made any other type an i32, were it not for a narrow part of it.
   return load && usesSpace<6>(instruction) &&
-         (load->getAlign() < 4 || load->getDataLayout().getTypeStoreSize(load->getType()) % 4 != 0);
+         (load->getAlign() < 4 || !load->getType()->isIntegerTy(32));
 }
 
 constexpr std::pair<Isel, Construct> mishandled[] = {
@@ -180,8 +194,10 @@ std::string withFirst(std::span<const Construct> candidates, llvm::Module &modul
 } // namespace
 
 std::string withTellingConstruct(llvm::Module &module) { return withFirst(constructs, module); }
+std::string withValueSpoiler(llvm::Module &module) { return withFirst(valueSpoilers, module); }
 std::string withOwnLowering(llvm::Module &module) { return withFirst(ownLowerings, module); }
 std::string withKindOfPointer(llvm::Module &module) { return withFirst(pointerKinds, module); }
+std::string withUnsplitAccess(llvm::Module &module) { return withFirst(unsplitAccesses, module); }
 std::string withKindOfCopy(llvm::Module &module) { return withFirst(copies, module); }
 
 std::string_view mishandledBy(Isel isel, llvm::Module &module) {

@@ -15,9 +15,13 @@ namespace addrfuzz {
 
 /// Of all, the one that is least likely to outlast a reduction by chance.
 std::string withTellingConstruct(llvm::Module &module);
+/// Of those whose wrong value spoils an access of any family.
+std::string withValueSpoiler(llvm::Module &module);
 /// One rule may be broken by the lowering of each of these apart.
 std::string withOwnLowering(llvm::Module &module);
 std::string withKindOfPointer(llvm::Module &module);
+/// Of the reasons for which an unaligned access may be left whole.
+std::string withUnsplitAccess(llvm::Module &module);
 /// Of the copies between memory and LDS.
 std::string withKindOfCopy(llvm::Module &module);
 

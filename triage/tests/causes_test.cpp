@@ -108,6 +108,30 @@ define amdgpu_kernel void @k(ptr addrspace(1) %base, i32 %i) {
             "separate-const-offset-from-gep, with a sign extension");
 }
 
+TEST(FalseAlarm, DynamicLdsOnGfx6LiesBehindTheStaticVariables) {
+  const Case sharing = parseCase(R"(;> addrfuzz case 1
+;> mtriple amdgcn-mesa-mesa3d
+;> mcpu gfx600
+;> isel sdag
+;> launch @k
+;>   group-size 1 1 1
+;>   dynamic-lds 64
+;>   object out at 0x10000000000 size 64 fill random
+;>   argument 0 = i64 &out
+@dynamic = external addrspace(3) global [0 x i8], align 16
+@static = internal addrspace(3) global [64 x i32] undef, align 16
+define amdgpu_kernel void @k(ptr addrspace(1) %out) {
+  store volatile i32 1, ptr addrspace(3) @dynamic
+  store volatile i32 2, ptr addrspace(3) @static
+  %v = load volatile i32, ptr addrspace(3) @dynamic
+  store i32 %v, ptr addrspace(1) %out
+  ret void
+})");
+  const KernelResult result =
+      check(sharing, {.compilers = {std::make_shared<Llc>("llc-22")}, .solverSteps = 0}).at(0);
+  EXPECT_EQ(result.verdict(), Verdict::Agree) << describe(result);
+}
+
 TEST(Cause, FoldersAreAllOnThePageOfFindings) {
   const std::string page = readFile("docs/findings.md");
   size_t count = 0;
