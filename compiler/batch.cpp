@@ -64,13 +64,19 @@ struct Batch {
   }
 
   void split(const std::vector<size_t> &kernels, CompileFailure failure) {
+    // Halving would wait for the same hang again at each level.
+    if (failure.isHang()) {
+      for (const size_t kernel : kernels)
+        compile({kernel});
+      return;
+    }
     const auto first = std::ssize(parts);
     compileHalves(kernels);
     const bool halvesPass =
         std::all_of(parts.begin() + first, parts.end(),
                     [](const BatchPart &part) { return part.result.has_value(); });
     // Kernels that together exceed a limit are no finding, and their halves have code.
-    if (halvesPass && failure.kind == CompileFailure::Kind::Crash && !failure.isHang()) {
+    if (halvesPass && failure.kind == CompileFailure::Kind::Crash) {
       parts.erase(parts.begin() + first, parts.end());
       parts.push_back({kernels, std::unexpected(std::move(failure))});
     }

@@ -140,7 +140,7 @@ TEST(Diagnostics, OnlyListedMessagesAreUnsupported) {
 
 /// Kernels are letters. N fails by name, X fails without saying where, and P and Q only together.
 struct LetterCompiler final : Compiler {
-  mutable size_t runs = 0, kernelsTried = 0;
+  mutable size_t runs = 0, kernelsTried = 0, hangs = 0;
 
   std::string name() const override { return "letters"; }
   unsigned majorVersion() const override { return 22; }
@@ -148,6 +148,11 @@ struct LetterCompiler final : Compiler {
     ++runs;
     for (size_t at = 0; at < ir.size(); at += 2) {
       ++kernelsTried;
+      if (ir[at] == 'H') {
+        ++hangs;
+        return std::unexpected(CompileFailure{.message = "hang"});
+      }
+
       if (ir[at] == 'N' || ir[at] == 'X')
         return std::unexpected(
             CompileFailure{.function = std::string(ir[at] == 'N' ? ir.substr(at, 2) : "")});
@@ -193,6 +198,12 @@ TEST(Batch, OtherFailuresAreFoundBySplitting) {
   EXPECT_EQ(LetterCompiler().failuresIn("..X...N.X"),
             (std::multiset<std::string>{"Xc", "Ng", "Xi"}));
   EXPECT_EQ(LetterCompiler().failuresIn("PQ......"), std::multiset<std::string>{"PaQb"});
+}
+
+TEST(Batch, AHangIsWaitedForOnlyOnceMore) {
+  const LetterCompiler compiler;
+  EXPECT_EQ(compiler.failuresIn(".....H.........."), std::multiset<std::string>{"Hf"});
+  EXPECT_EQ(compiler.hangs, 2U);
 }
 
 TEST(Batch, WhatGlobalIselCannotSelectFailsAsItWouldAloneAndTheRestHasCode) {

@@ -179,7 +179,7 @@ void underPressure(Draft &draft, const Writer &write) {
                                                     : policy::allScalars;
   // Ever smaller pieces fill the gaps that the larger ones leave.
   for (unsigned left = budget; left > 0;) {
-    const unsigned count = left > 24 ? 8 : left > 8 ? 2 : 1;
+    const unsigned count = 3 * left > 2 * budget ? 8 : 3 * left > budget ? 2 : 1;
     held.push_back({integers(32, count).text, scalars ? "s" : "v"});
     left -= count;
   }

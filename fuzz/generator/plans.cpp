@@ -199,6 +199,9 @@ std::optional<Group> planGroup(Draft &draft, Wish wish, std::vector<Member> memb
   Group group{.route = wish.route,
               .members = std::move(members),
               .isPlain = draft.tries(Feature::PlainAddresses)};
+  // An address that holds no register is the one for which llc must find a register late.
+  if (draft.may(Feature::RegisterPressure) && draft.choices.coin())
+    group.isPlain = true;
   wish.perLane = wish.perLane && !group.isPlain;
   uint64_t widest = 0;
   for (const Member &member : group.members) {

@@ -76,7 +76,7 @@ inline constexpr unsigned tinyAlloca = 15, tinyAllocaBytes = 64;
 inline constexpr unsigned recordBytes[] = {64, 64, 80, 128, 256, 1040, 4096, 8192, 16320};
 
 // Register pressure.
-inline constexpr unsigned holdsScalars = 70, limitsRegisters = 60;
+inline constexpr unsigned holdsScalars = 70, limitsRegisters = 85;
 inline constexpr unsigned scalarBudgets[] = {32, 40, 48}, vectorBudgets[] = {24, 32, 48};
 inline constexpr unsigned allScalars = 106;
 
