@@ -43,8 +43,15 @@ std::expected<Finding, std::string> diagnose(const Case &hit, const Llc &llc,
 Finding diagnoseResult(const Case &checked, const KernelResult &result, const Llc &llc,
                        const DiagnoseOptions &options) {
   Suspect suspect{FailureKind::of(result), result.kernel, options.profiles};
-  Budget budget(options.maxCompiles, options.stop);
-  Finding finding{.reduced = reduce(caseOf(checked, result), suspect, llc, budget)};
+  // Each step that keeps a hang waits for it, so those get a second, and only the result all its
+  // time.
+  std::optional<Llc> impatient;
+  if (result.failure && result.failure->message.contains("time limit"))
+    impatient.emplace(llc.name(), ProcessLimits{.cpuSeconds = 1});
+  Budget budget(options.maxCompiles, options.stop,
+                impatient ? Budget::shortHang : Budget::fullHang);
+  Finding finding{
+      .reduced = reduce(caseOf(checked, result), suspect, impatient ? *impatient : llc, budget)};
   finding.fullyReduced = !budget.isSpent();
   suspect.kind.family.reset();
 

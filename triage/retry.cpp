@@ -32,8 +32,7 @@ bool FailureKind::matches(const Discrepancy &discrepancy) const {
 }
 
 void Budget::spendOn(const CompileResult &result) {
-  constexpr unsigned hangCost = 60;
-  left_ -= std::min(left_, !result && result.error().isHang() ? hangCost : 1);
+  left_ -= std::min(left_, !result && result.error().isHang() ? hangCost_ : 1);
 }
 
 std::vector<Trial> validTrials(const Kernel &kernel, std::span<const Launch> launches) {

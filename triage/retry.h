@@ -33,14 +33,17 @@ struct Attempt {
 /// Counts runs of llc.
 class Budget {
 public:
-  explicit Budget(unsigned compiles, const std::atomic<bool> *stop = nullptr)
-      : left_(compiles), stop_(stop) {}
+  /// What a hang counts as, under llc's usual time limit and under one of a second.
+  static constexpr unsigned fullHang = 60, shortHang = 3;
+
+  Budget(unsigned compiles, const std::atomic<bool> *stop, unsigned hangCost)
+      : left_(compiles), hangCost_(hangCost), stop_(stop) {}
 
   bool isSpent() const { return left_ == 0 || (stop_ && *stop_); }
   void spendOn(const CompileResult &result);
 
 private:
-  unsigned left_;
+  unsigned left_, hangCost_;
   const std::atomic<bool> *stop_;
 };
 

@@ -145,7 +145,7 @@ TEST(Cause, FoldersAreAllOnThePageOfFindings) {
 
 // Each folder holds the reduced findings of one bug, so they need no more reducing here.
 TEST(Cause, IsOneForEachFolderOfCampaignFindings) {
-  const Llc llc("llc-22");
+  const Llc llc("llc-22", {.cpuSeconds = 2}); // One of them hangs.
   std::map<std::string, fs::path> folders;
   for (const fs::path &folder : fs::directory_iterator("corpus/causes")) {
     if (!fs::is_directory(folder))
