@@ -61,7 +61,7 @@ StringRef lineWith(StringRef log, StringRef marker) {
 /// An error after which llc goes on, so that one run may print one for each of many functions.
 std::optional<CompileFailure> readErrorLine(StringRef line) {
   static const llvm::Regex withType("error: .*in function (.+) [^ ]+ \\(.*\\): (.*)$");
-  static const llvm::Regex quoted("error: (<unknown>:0:0: )?(.*) in function '(.*)'");
+  static const llvm::Regex quoted("error: ([^ ]+:[0-9]+:[0-9]+: )?(.*) in function '(.*)'");
   llvm::SmallVector<StringRef> groups;
   StringRef function, message = after(line, "error: ");
   if (withType.match(line, &groups))

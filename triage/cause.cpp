@@ -22,7 +22,7 @@ std::string causeOfCrash(const Finding &finding, llvm::Module &module) {
   if (!blame.isIrPass && blame.pass != "legalizer")
     if (const std::string_view what = mishandledBy(finding.result.options.isel, module);
         !what.empty())
-      return fmt::format("crash: {}", what);
+      return std::string(what);
   // A message with no pass, or a signal with no telling frame, is shared by all that leads to it.
   const bool isBareSignal = failure.message.starts_with("killed") && !signature.contains(", at ");
   if (!isBareSignal && blame.pass != selectionOrLater)
@@ -120,6 +120,10 @@ Name nameOfWrongCode(const Finding &finding, llvm::Module &module, const Suspect
                                                         : withTellingConstruct(module));
     return {cause, "Miscompile in " + cause};
   }
+  // Where SelectionDAG does not crash on such a construct, it makes up an address.
+  if (const std::string what(mishandledBy(Isel::SelectionDag, module));
+      !what.empty() && finding.result.options.isel == Isel::SelectionDag)
+    return {what, what};
   const std::string code = kindOfCode(finding, module, suspect, llc);
   return {"wrong " + code, "Wrong " + code};
 }
@@ -132,7 +136,9 @@ void nameCause(Finding &finding, const Suspect &suspect, const Llc &llc) {
   if (finding.result.failure) {
     finding.family = likeliestFamily(module);
     finding.cause = causeOfCrash(finding, module);
-    finding.title = "llc fails: " + finding.cause.substr(finding.cause.find(' ') + 1);
+    llvm::StringRef what = finding.cause;
+    what.consume_front("crash: ");
+    finding.title = "llc fails: " + what.str();
   } else {
     finding.family = finding.result.judgement.discrepancies.at(0).family;
     Name name = nameOfWrongCode(finding, module, suspect, llc);

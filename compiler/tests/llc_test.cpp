@@ -111,7 +111,7 @@ TEST(Diagnostics, PinsEachErrorOnItsFunction) {
       "error: <unknown>:0:0: in function a void (ptr addrspace(6), i32): illegal VGPR to SGPR "
       "copy\n\n"
       "error: <unknown>:0:0: in function b void (i32): unsupported dynamic alloca\n"
-      "error: <unknown>:0:0: local memory (99999) exceeds limit (65536) in function 'c'\n"
+      "error: kernel.c:3:0: local memory (99999) exceeds limit (65536) in function 'c'\n"
       "Stack dump:\n1.\tRunning pass 'CallGraph Pass Manager' on module '<stdin>'.\n"
       "2.\tRunning pass 'Branch relaxation pass' on function '@d'\n"
       "0  libLLVM.so 0x00007f01 llvm::sys::RunSignalHandlers() + 80\n"
@@ -124,6 +124,7 @@ TEST(Diagnostics, PinsEachErrorOnItsFunction) {
   ASSERT_EQ(failure.others.size(), 3U);
   EXPECT_EQ(failure.others[0].kind, Kind::Unsupported);
   EXPECT_EQ(failure.others[1].function, "c");
+  EXPECT_TRUE(failure.others[1].message.starts_with("local memory")) << failure.others[1].message;
   EXPECT_EQ(failure.others[1].kind, Kind::Unsupported);
   const CompileFailure &fatal = failure.others[2];
   EXPECT_EQ(fatal.function, "d");
