@@ -1,6 +1,23 @@
 #include "fuzz/campaign/batch.h"
 
+#include "oracle/ir_module.h"
+#include "support/input_error.h"
+
+#include <llvm/Config/llvm-config.h>
+
 namespace addrfuzz {
+namespace {
+
+/// An older opt may write constant expressions that our LLVM no longer has.
+bool isReadable(std::string_view ir, const GeneratorOptions &options) try {
+  if (options.llvmVersion != LLVM_VERSION_MAJOR)
+    std::ignore = IrModule(ir, options.target);
+  return true;
+} catch (const InputError &) {
+  return false;
+}
+
+} // namespace
 
 std::string ModuleRecipe::moduleOf(std::span<const GeneratedKernel> kernels) const {
   std::string module = joinKernels(kernels, generator);
@@ -10,7 +27,8 @@ std::string ModuleRecipe::moduleOf(std::span<const GeneratedKernel> kernels) con
   ProcessResult result = runProcess(
       {opt, "-S", "-mtriple=" + generator.target.triple(), "-passes=" + optPipeline}, module);
   // opt is not under test: where it fails, llc gets the module as it was.
-  return result.succeeded() ? std::move(result.output) : std::move(module);
+  return result.succeeded() && isReadable(result.output, generator) ? std::move(result.output)
+                                                                    : std::move(module);
 }
 
 std::vector<GeneratedKernel> Batch::textsOf(std::span<const size_t> positions) const {

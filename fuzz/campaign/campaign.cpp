@@ -86,8 +86,10 @@ bool Campaign::doSideTask() {
     progress_.spend(task, watch.seconds());
   };
   attempt(SideTask::FirstTriage, options_.triageAll || options_.count, &Ledger::triageNext);
-  if (!timeIsUp_)
+  if (!timeIsUp_) {
+    attempt(SideTask::FirstTriage, options_.count.has_value(), &Ledger::triageStranger);
     attempt(SideTask::RepeatTriage, false, &Ledger::triageAgain);
+  }
   Tally tally;
   watch.lap(tally, Activity::Triage);
   progress_.add(tally);

@@ -241,11 +241,11 @@ bool Ledger::triageNext() {
   return true;
 }
 
-bool Ledger::triageAgain() {
+bool Ledger::triageKept(bool (SignatureHits::*isWanted)() const) {
   std::unique_lock lock(mutex_);
   SignatureHits *due = nullptr;
   for (auto &[signature, hits] : signatures_)
-    if (hits.urgency() && (!due || hits.urgency() < due->urgency()))
+    if ((hits.*isWanted)() && (!due || hits.rank() < due->rank()))
       due = &hits;
   if (!due || !toTriage_.empty() || findings_.size() >= maxFindings)
     return false;
@@ -255,16 +255,24 @@ bool Ledger::triageAgain() {
   std::optional<Evidence> evidence = triage(hit.makeCase(), hit.signature, hit.llc, true);
 
   lock.lock();
-  if (!evidence || closed_ || stop_)
+  if (closed_ || stop_)
     return true;
   takeInOthers();
+  const auto hits = signatures_.find(hit.signature);
+  if (hits == signatures_.end())
+    return true;
+  if (!evidence) {
+    // Its like would fail again and again.
+    hits->second.learn(hit.traits, hits->second.firstFinding());
+    return true;
+  }
   // Reduction also brings in operations of its own, which the bug cannot need.
   FindingRecord &record = evidence->record;
   record.traits = sharedTraits(record.traits, hit.traits);
-  if (!byCause_.contains(record.cause))
-    add(*evidence);
-  else if (const auto hits = signatures_.find(hit.signature); hits != signatures_.end())
+  if (byCause_.contains(record.cause))
     hits->second.learn(record.traits, byCause_.at(record.cause));
+  else
+    add(*evidence);
   return true;
 }
 

@@ -31,8 +31,10 @@ public:
   /// These do one piece of work, and return false if there was none.
   bool retryNext();
   bool triageNext();
-  /// One signature may hide several causes, so some of its later hits are triaged as well.
-  bool triageAgain();
+  /// One signature may hide several causes, so some of its later hits are triaged as well: those
+  /// that no finding explains, and a sample of the others.
+  bool triageStranger() { return triageKept(&SignatureHits::keepsStranger); }
+  bool triageAgain() { return triageKept(&SignatureHits::isDue); }
 
   /// From now on nothing is written or announced.
   void close();
@@ -40,6 +42,7 @@ public:
 private:
   void index(const StoredFinding &finding);
   void takeInOthers();
+  bool triageKept(bool (SignatureHits::*isWanted)() const);
   void add(Evidence &evidence);
   std::optional<std::string> countKnown(Hit &hit, bool isAlone);
   std::expected<std::string, std::string> confirmAndAdd(Hit hit);

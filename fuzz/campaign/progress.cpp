@@ -11,7 +11,7 @@ struct Allowance {
 };
 
 /// By SideTask. New findings soon dry up, so only the last three are paid for good.
-constexpr Allowance allowances[] = {{0.50, 0}, {0.05, 0.01}, {0.02, 0.1}, {0.01, 0}};
+constexpr Allowance allowances[] = {{0.50, 0}, {0.03, 0.01}, {0.02, 0.1}, {0.01, 0}};
 
 /// These bound a run's record, however long it runs.
 constexpr size_t maxSamples = 128, maxReasons = 200;

@@ -36,11 +36,8 @@ bool SignatureHits::forget(std::string_view finding) {
   return first_ == finding;
 }
 
-std::optional<std::tuple<bool, unsigned, uint64_t>> SignatureHits::urgency() const {
-  const bool isDue = kept_ && static_cast<unsigned>(std::bit_width(hits_ + 1)) > triaged_;
-  if (!isDue && !keepsStranger())
-    return std::nullopt;
-  return std::tuple(!keepsStranger(), triaged_, hits_);
+bool SignatureHits::isDue() const {
+  return kept_ && static_cast<unsigned>(std::bit_width(hits_ + 1)) > triaged_;
 }
 
 Hit SignatureHits::takeKept() {

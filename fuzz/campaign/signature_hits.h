@@ -25,14 +25,18 @@ public:
   /// A hit with all these traits is taken to be this finding.
   void learn(Traits needed, std::string finding);
   bool explains(const Traits &traits) const { return bestForm(traits) != nullptr; }
+  const std::string &firstFinding() const { return first_; }
   /// Gives the finding that it counts for. If `isAlone`, no known bug shows in its kernel.
   std::string count(Hit hit, bool isAlone);
   /// Forgets a finding, and says whether that was the first, without which nothing is known.
   bool forget(std::string_view finding);
 
-  /// The lower, the sooner the kept hit should be triaged; nothing if it is not due. Due are a hit
-  /// that no finding explains, and else the 2nd, 4th, 8th...
-  std::optional<std::tuple<bool, unsigned, uint64_t>> urgency() const;
+  /// Whether no finding explains the kept hit.
+  bool keepsStranger() const { return kept_ && keptIsAlone_ && !explains(kept_->traits); }
+  /// Whether the kept hit is the 2nd, 4th, 8th... or a later one.
+  bool isDue() const;
+  /// The signature that was triaged least often goes first; of those, the rarest.
+  std::pair<unsigned, uint64_t> rank() const { return {triaged_, hits_}; }
   Hit takeKept();
 
 private:
@@ -42,7 +46,6 @@ private:
   };
 
   const Form *bestForm(const Traits &traits) const;
-  bool keepsStranger() const { return kept_ && keptIsAlone_ && !explains(kept_->traits); }
 
   std::string first_;
   std::vector<Form> forms_;

@@ -1,5 +1,8 @@
 #include "fuzz/campaign/traits.h"
 
+#include "triage/finding.h"
+
+#include <llvm/IR/DataLayout.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -28,6 +31,23 @@ bool shapesKernel(std::string_view operation) {
          operation == "br";
 }
 
+/// What its operation's name leaves out.
+void addDetails(const llvm::Instruction &instruction, std::set<std::string> &traits) {
+  if (const auto *gep = dyn_cast<llvm::GetElementPtrInst>(&instruction))
+    for (const llvm::Value *index : gep->indices())
+      if (!llvm::isa<llvm::Constant>(index) &&
+          index->getType()->getScalarSizeInBits() <
+              gep->getDataLayout().getIndexTypeSizeInBits(gep->getType()))
+        traits.insert("sext");
+  if (!llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction))
+    return;
+  const llvm::Type *type = llvm::getLoadStoreType(&instruction);
+  if (!type->isIntegerTy())
+    traits.insert(type->isAggregateType() ? "aggregate data"
+                  : type->isPointerTy()   ? "pointer data"
+                                          : "vector or float data");
+}
+
 void addFeeders(const llvm::Instruction &access, bool withData, std::set<std::string> &traits) {
   std::vector<const llvm::Value *> pending(access.value_op_begin(), access.value_op_end());
   if (llvm::isa<llvm::StoreInst>(access) && !withData)
@@ -38,8 +58,13 @@ void addFeeders(const llvm::Instruction &access, bool withData, std::set<std::st
     pending.pop_back();
     if (!seen.insert(value).second)
       continue;
+    // From the 32-bit constant space on, each has a lowering of its own.
+    if (const llvm::Type *type = value->getType();
+        type->isPointerTy() && type->getPointerAddressSpace() >= 6)
+      traits.insert("address space " + std::to_string(type->getPointerAddressSpace()));
     if (const auto *instruction = dyn_cast<llvm::Instruction>(value)) {
       traits.insert(operationOf(*instruction));
+      addDetails(*instruction, traits);
       llvm::append_range(pending, instruction->operand_values());
     } else if (const auto *parameter = dyn_cast<llvm::Argument>(value)) {
       for (const llvm::User *user : parameter->getParent()->users())
@@ -52,6 +77,9 @@ void addFeeders(const llvm::Instruction &access, bool withData, std::set<std::st
 } // namespace
 
 Traits traitsOf(const Kernel &kernel, const Discrepancy &wrong, const CompileOptions &options) {
+  // A rule or a rare symptom says more of the cause than any of these.
+  if (wrong.rule || !isCommonSymptom(wrong.symptom))
+    return {};
   std::set<std::string> traits(options.flags.begin(), options.flags.end());
   for (const llvm::Instruction &instruction : llvm::instructions(kernel.function()))
     if (const std::string operation = operationOf(instruction); shapesKernel(operation))
@@ -60,6 +88,7 @@ Traits traitsOf(const Kernel &kernel, const Discrepancy &wrong, const CompileOpt
     const llvm::Instruction &access = kernel.instructionOf(*wrong.access);
     if (!llvm::isa<llvm::LoadInst, llvm::StoreInst>(access))
       traits.insert(operationOf(access));
+    addDetails(access, traits);
     addFeeders(access, wrong.symptom.contains("value"), traits);
   }
   // Nearly every access has these, and reduction swaps them freely.

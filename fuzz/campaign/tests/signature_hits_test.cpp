@@ -28,19 +28,19 @@ TEST(SignatureHits, KeepsARareStrangerAmongHitsOfAKnownBug) {
   hits.count(hitWith({}), false);
   for (int hit = 0; hit < 100; ++hit)
     hits.count(hitWith({"trunc"}), false);
+  EXPECT_TRUE(hits.keepsStranger());
   EXPECT_EQ(hits.takeKept().traits, Traits{"or"});
-  EXPECT_FALSE(hits.urgency());
+  EXPECT_FALSE(hits.keepsStranger());
 }
 
-TEST(SignatureHits, TriagesExplainedHitsEverMoreRarelyAndAfterStrangers) {
-  SignatureHits known("first"), other("other");
+TEST(SignatureHits, TriagesExplainedHitsEverMoreRarely) {
+  SignatureHits known("first");
   known.learn({}, "first");
-  other.count(hitWith({"or"}), true);
+
   std::vector<int> triaged;
   for (int hit = 2; hit < 40; ++hit) {
     known.count(hitWith({"or"}), false);
-    if (known.urgency()) {
-      EXPECT_LT(other.urgency(), known.urgency());
+    if (known.isDue()) {
       known.takeKept();
       triaged.push_back(hit);
     }
@@ -66,10 +66,10 @@ TEST(Traits, NameWhatFeedsTheAddressThroughACall) {
                         target);
   const Kernel kernel(*module.function("k"), target);
   EXPECT_EQ(traitsOf(kernel, {.symptom = "wrong store address", .access = 0}, {target}),
-            (Traits{"call in the kernel", "trunc"}));
+            (Traits{"call in the kernel", "sext", "trunc"}));
   EXPECT_EQ(traitsOf(kernel, {.symptom = "wrong value", .access = 0},
                      {target, Isel::SelectionDag, {"-O0"}}),
-            (Traits{"-O0", "call in the kernel", "mul", "trunc"}));
+            (Traits{"-O0", "call in the kernel", "mul", "sext", "trunc"}));
 }
 
 } // namespace
