@@ -71,6 +71,8 @@ enum class Feature : uint8_t {
   Selects,
   LiteralConditions,
   FreeIndices,
+  WrappedIndices,
+
   Arithmetic,
   LoadedValues,
   MisalignedTerms,

@@ -35,6 +35,12 @@ void visit(Draft &draft, const Group &group, bool hidesConstants,
       Site site{group.route, group.position + member.distance + iteration * group.step, member.type,
                 choices.chance(policy::sameRecipe) ? first : fresh()};
       site.recipe.distance = member.distance - group.members[0].distance;
+      std::optional<GivenIndex> index = group.wrapped;
+      if (index) {
+        index->steps = index->steps + member.distance / index->stride;
+        site.recipe.distance = 0;
+        site.recipe.index = &*index;
+      }
       access(site);
     }
   };

@@ -111,6 +111,29 @@ uint64_t repeat(Draft &draft, Group &group, uint64_t extent, uint64_t row, uint6
   return extent + (trips - 1) * step;
 }
 
+/// Keeps two members, at the two ends of a narrow index. Gives the bytes that they span, if they
+/// fit.
+std::optional<uint64_t> wrapAround(Draft &draft, Group &group, uint64_t room) {
+  Choices &choices = draft.choices;
+  if (group.members.size() < 2 || group.route.via != Via::Pointer ||
+      !draft.may(Feature::WrappedIndices))
+    return std::nullopt;
+  GivenIndex index{choices.pick(policy::narrowWidths), choices.coin(), group.unit};
+  const uint64_t apart = 1 + choices.magnitude(std::min<uint64_t>(lowBits(index.width - 2), 300));
+  const uint64_t gap = index.stride * ((uint64_t{1} << index.width) - apart);
+  const uint64_t extent = gap + group.members[1].type.bytes;
+  if (extent > std::min(room, policy::maxWrappedSpan) || !draft.tries(Feature::WrappedIndices))
+    return std::nullopt;
+  const uint64_t lowest = index.isSigned ? ~lowBits(index.width - 1) : 0;
+  index.steps.base = perLaunch([&](unsigned) { return lowest + choices.below(apart); });
+  group.wrapped = index;
+  group.members.resize(2);
+  group.members[1].distance = gap;
+  if (choices.coin())
+    std::ranges::reverse(group.members);
+  return extent;
+}
+
 Window chooseWindow(Draft &draft, const Group &group) {
   const Object &object = *group.route.object;
   const auto isPlain = [](const Member &member) {
@@ -233,7 +256,10 @@ std::optional<Group> planGroup(Draft &draft, Wish wish, std::vector<Member> memb
     return std::nullopt;
   const uint64_t room = std::min(window.size - terms.widestSpan(), policy::maxFreeSpan);
   const uint64_t ownRow = terms.terms[0].steepness() * draft.groupSize;
-  const uint64_t extent = repeat(draft, group, spread(draft, group, ownRow, room), ownRow, room);
+  const std::optional<uint64_t> wrapped =
+      wrapAround(draft, group, window.size - terms.widestSpan());
+  const uint64_t extent =
+      wrapped ? *wrapped : repeat(draft, group, spread(draft, group, ownRow, room), ownRow, room);
   group.position = choosePosition(draft, object, window, terms, extent, group.unit, group.isPlain);
 
   std::erase_if(group.members, [&](const Member &member) {

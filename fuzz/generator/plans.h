@@ -20,6 +20,9 @@ struct Group {
   int64_t step = 0;
   unsigned trips = 1;
   bool isPlain = false; ///< A constant from a base, as a field of a struct is.
+  /// If set, the members share a base. Their indices are a small constant apart, but only because
+  /// they wrap. `steps` is that of the group's position.
+  std::optional<GivenIndex> wrapped;
 };
 
 /// What a family asks for.

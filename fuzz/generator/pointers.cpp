@@ -27,6 +27,9 @@ public:
         recipe_(recipe), choices_(recipe.choices) {}
 
   const Pointer &take() {
+    if (const GivenIndex *index = std::exchange(recipe_.index, nullptr);
+        index && index->steps.fits(index->width, index->isSigned, 64))
+      return addGiven(*index);
     if (const Pointer *earlier = earlierPointer())
       return *earlier;
     if (recipe_.depth == 0)
@@ -185,7 +188,20 @@ private:
         (steps + distance / size).fits(width, isSigned, 64))
       steps = steps + static_cast<int64_t>(takeDistance(true)) / size;
     const Pointer &base = operand(want_ - steps * stride);
-    const Integer &index = solve(draft_, width, steps, recipe_.forIndex(stride));
+    return addNarrow(base, solve(draft_, width, steps, recipe_.forIndex(stride)), isSigned, stride);
+  }
+
+  const Pointer &addGiven(const GivenIndex &given) {
+    const Pointer &base = operand(want_ - given.steps * given.stride);
+    Recipe recipe = recipe_.forIndex(given.stride);
+    recipe.hidesConstants = true;
+    recipe.sharedDepth = recipe.depth;
+    return addNarrow(base, solve(draft_, given.width, given.steps, recipe), given.isSigned,
+                     given.stride);
+  }
+
+  const Pointer &addNarrow(const Pointer &base, const Integer &index, bool isSigned,
+                           uint64_t stride) {
     const bool implicit = choices_.chance(policy::implicitExtension) && isSigned;
     return indexed(base, implicit ? index : resize(draft_, index, indexWidth(space_), isSigned),
                    stride);

@@ -73,6 +73,7 @@ constexpr std::array<policy::FeatureRow, featureCount> rows = {{
     {Selects, "selects", 30, 100, both, 15, allGenerations},
     {LiteralConditions, "literal conditions", 25, 35, both, 15, allGenerations},
     {FreeIndices, "free indices", 55, 50, both, 15, allGenerations},
+    {WrappedIndices, "indices that wrap between accesses", 15, 40, both},
     {Arithmetic, "min, max and division", 15, 100, llcOnly},
     {LoadedValues, "loaded values", 20, 25},
     {MisalignedTerms, "misaligned terms", 30, 35, both, 15, allGenerations},

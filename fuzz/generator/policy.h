@@ -67,6 +67,7 @@ inline constexpr unsigned fieldBits = 25, beyondFields = 15, maxConstantBits = 3
 
 // Memory.
 inline constexpr uint64_t smallObjectBytes = 2048, maxFreeSpan = uint64_t{1} << 33;
+inline constexpr uint64_t maxWrappedSpan = uint64_t{1} << 34; ///< A 32-bit index of dwords.
 inline constexpr uint64_t gdsBytes = 16384, frameBytes = 120'000, dynamicStackBytes = 8192;
 inline constexpr uint64_t registerFrameBytes = 400; ///< On R600, a dword in each register.
 inline constexpr unsigned maxObjects = 100, maxAlignmentBits = 12;

@@ -6,6 +6,14 @@
 
 namespace addrfuzz::generator {
 
+/// A narrow index that a pointer's last step adds.
+struct GivenIndex {
+  unsigned width = 0;
+  bool isSigned = false;
+  uint64_t stride = 1;
+  Linear steps;
+};
+
 /// How to build one address. The same recipe for a nearby value gives an expression of the same
 /// shape, which shares what it can with the first.
 struct Recipe {
@@ -19,6 +27,8 @@ struct Recipe {
   bool hidesConstants = false;
   bool sharesPointers = true; ///< If not, related accesses differ in an index.
   uint64_t distance = 0;      ///< From the first of the related accesses, until a step takes it.
+
+  const GivenIndex *index = nullptr;
 
   /// For an operand.
   Recipe deeper();

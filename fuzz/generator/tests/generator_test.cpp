@@ -202,6 +202,19 @@ TEST(Generator, GivesEachLaneItsOwnPlaceInGds) {
   EXPECT_TRUE(joinKernels(kernels, options).contains("cmpxchg ptr addrspace(2)"));
 }
 
+TEST(Generator, WrapsIndicesBetweenAccessesValidly) {
+  GeneratorOptions options{.target = Target::parse("gfx1030")};
+  options.weights[static_cast<size_t>(Feature::WrappedIndices)] = 100;
+  const std::vector<GeneratedKernel> kernels = generate(0, 150, options);
+  interpret(kernels, options);
+  EXPECT_GT(
+      std::ranges::count_if(kernels,
+                            [](const GeneratedKernel &kernel) {
+                              return kernel.features[static_cast<size_t>(Feature::WrappedIndices)];
+                            }),
+      15);
+}
+
 TEST(Generator, VariesTheCompilePlan) {
   std::set<std::string> levels, pipelines;
   for (uint64_t seed = 0; seed < 300; ++seed) {
