@@ -1,6 +1,7 @@
 // addrfuzz_benchmark: finding power and speed. docs/benchmarks.md says what each figure means.
 #include "compiler/child.h"
 #include "fuzz/benchmarks/measurements.h"
+#include "fuzz/campaign/evidence.h"
 #include "fuzz/campaign/settings.h"
 #include "support/cores.h"
 #include "support/files.h"
@@ -83,8 +84,8 @@ SoughtBug readBug(const fs::path &path, std::span<const std::shared_ptr<const Ll
   if (!finding)
     throw InputError(fmt::format("{}: {}", path.string(), finding.error()));
   bug.cause = finding->cause;
-  if (finding->result.failure)
-    bug.signature = signatureOf(*finding->result.failure);
+  bug.signature = signaturesOf(finding->result).at(0);
+  bug.isCrash = finding->result.failure.has_value();
   return bug;
 }
 

@@ -14,6 +14,7 @@ struct SoughtBug {
   Case sample;                    ///< With the settings of its header.
   std::shared_ptr<const Llc> llc; ///< The newest that is given and has the bug; null if none is.
   std::string signature, cause;
+  bool isCrash = false;
 };
 
 struct Bench {

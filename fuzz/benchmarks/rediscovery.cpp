@@ -53,14 +53,13 @@ private:
   }
 
   /// What the campaign has not triaged is triaged here. While it runs and needs the cores, that is
-  /// only a crash with the right signature.
+  /// only a finding with the signature of the bug's own file.
   bool matches(const StoredFinding &finding, const SoughtBug &bug, bool hasEnded) {
-    if ((finding.verdict == Verdict::Crash) == bug.signature.empty() ||
-        (finding.verdict == Verdict::Crash && finding.signature != bug.signature))
+    if ((finding.verdict == Verdict::Crash) != bug.isCrash)
       return false;
     if (!finding.cause.empty())
       return finding.cause == bug.cause;
-    if (!hasEnded && finding.verdict != Verdict::Crash)
+    if (finding.signature != bug.signature && (!hasEnded || bug.isCrash))
       return false;
     const auto [entry, isNew] = causes_.try_emplace(finding.id);
     if (isNew)
