@@ -78,6 +78,8 @@ std::string kindOfCode(const Finding &finding, llvm::Module &module, const Suspe
   if (const std::string spoiler = withValueSpoiler(module); !spoiler.empty())
     return fmt::format("code{}, in {}", spoiler, nameOf(finding.result.options.isel));
   const std::string construct = withTellingConstruct(module);
+  if (wrong.family == Family::Scratch && wrong.instruction.starts_with("ds_"))
+    return "code for an alloca that was moved to LDS";
   // Frames are lowered by code that both selectors share.
   if (wrong.family == Family::Scratch || wrong.family == Family::Stack)
     return fmt::format("{} code{}", nameOf(wrong.family), construct);

@@ -48,6 +48,15 @@ bool holdsOddInteger(const llvm::Type *type) {
 
 bool isInCallee(const Instruction &instruction) { return !instruction.getFunction()->use_empty(); }
 
+bool castsToFlatInCallee(const Instruction &instruction) {
+  const auto isCast = [](const llvm::Value *value) {
+    const auto *cast = dyn_cast<llvm::AddrSpaceCastOperator>(value);
+    return cast && llvm::is_contained({3U, 5U}, cast->getSrcAddressSpace());
+  };
+  return isInCallee(instruction) &&
+         (isCast(&instruction) || llvm::any_of(instruction.operand_values(), isCast));
+}
+
 bool isDynamicAlloca(const Instruction &instruction) {
   const auto *alloca = dyn_cast<llvm::AllocaInst>(&instruction);
   return alloca && !alloca->isStaticAlloca();
@@ -119,10 +128,7 @@ constexpr Construct constructs[] = {
     {"an aggregate", [](const Instruction &one) { return accessedType(one)->isAggregateType(); }},
     {"registers held by inline asm", holdsRegisters},
     narrowConstantPointer,
-    {"a cast to flat in a called function",
-     [](const Instruction &one) {
-       return isa<llvm::AddrSpaceCastInst>(one) && usesSpace<3, 5>(one) && isInCallee(one);
-     }},
+
     phi,
     {"trunc", isOneOf<Instruction::Trunc>},
     {"xor", isXorWithConstant},
@@ -131,6 +137,8 @@ constexpr Construct constructs[] = {
     {"a right shift", isOneOf<Instruction::LShr, Instruction::AShr>},
     {"a sign extension", extendsSign},
     {"sub", isOneOf<Instruction::Sub>},
+    {"a cast to flat in a called function", castsToFlatInCallee},
+
     dynamicAlloca,
     {"a call",
      [](const Instruction &one) {
