@@ -3,13 +3,20 @@
 #include "oracle/ir_module.h"
 #include "support/input_error.h"
 
+#include <llvm/ADT/StringRef.h>
 #include <llvm/Config/llvm-config.h>
+#include <llvm/Support/Regex.h>
 
 namespace addrfuzz {
 namespace {
 
-/// An older opt may write constant expressions that our LLVM no longer has.
-bool isReadable(std::string_view ir, const GeneratorOptions &options) try {
+/// opt may turn an access through a fat pointer into one through its resource, which llc does not
+/// support. An older one may write constant expressions that our LLVM no longer has.
+bool isUsable(std::string_view ir, const GeneratorOptions &options) try {
+  static const llvm::Regex throughResource(
+      R"((load|store) .*, ptr addrspace\(8\) %|@llvm\.mem[.a-z0-9]*\.p8)", llvm::Regex::Newline);
+  if (ir.contains("addrspace(8)") && throughResource.match(ir))
+    return false;
   if (options.llvmVersion != LLVM_VERSION_MAJOR)
     std::ignore = IrModule(ir, options.target);
   return true;
@@ -27,8 +34,8 @@ std::string ModuleRecipe::moduleOf(std::span<const GeneratedKernel> kernels) con
   ProcessResult result = runProcess(
       {opt, "-S", "-mtriple=" + generator.target.triple(), "-passes=" + optPipeline}, module);
   // opt is not under test: where it fails, llc gets the module as it was.
-  return result.succeeded() && isReadable(result.output, generator) ? std::move(result.output)
-                                                                    : std::move(module);
+  return result.succeeded() && isUsable(result.output, generator) ? std::move(result.output)
+                                                                  : std::move(module);
 }
 
 std::vector<GeneratedKernel> Batch::textsOf(std::span<const size_t> positions) const {

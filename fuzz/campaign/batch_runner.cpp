@@ -18,7 +18,7 @@ namespace {
 
 /// Small kernels and a small budget: many quick answers find more than a few slow ones.
 constexpr unsigned maxAccessesForSolver = 3;
-constexpr uint64_t solverSteps = defaultSolverSteps / 3;
+constexpr uint64_t solverSteps = defaultSolverSteps / 6;
 constexpr size_t maxReasonLength = 160;
 
 /// Without the quoted IR, the lane and other numbers, so that reasons can be counted.
