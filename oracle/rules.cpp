@@ -274,6 +274,13 @@ Rows flatRules() {
        "CDNA5 10.2 gives no width; rocjitsu uses 64 bits",
        Unsettled,
        {"64-bit", "32-bit"}},
+      {"register-index",
+       allAmdgcn,
+       "The index in M0 is unsigned, so a negative one leads past the last register and not to a "
+       "lower one.",
+       "The S_MOVRELS rows of Vega and RDNA3 say unsigned; RDNA3's pseudocode adds in 32 bits",
+       Unsettled,
+       {"unsigned", "wraps"}},
       {"flat-aperture",
        between(Gfx9, Gfx10_3),
        "A flat access chooses its aperture before it adds the immediate, which must not lead into "

@@ -105,7 +105,8 @@ TEST_P(Probes, RecoverEveryReadingOfEveryRule) {
   const std::set<std::pair<std::string_view, Generation>> untellable = {
       {"sbuffer-low-bits", Generation::Gfx8}, {"scratch-no-st-mode", Generation::Gfx10_1}};
   // A sum that wraps at 2^48 lands near 0, where HIP puts nothing.
-  constexpr std::string_view needsLowAddresses = "buffer-address-width";
+  constexpr std::string_view needsLowAddresses = "buffer-address-width",
+                             hasNoProbe = "register-index";
   std::vector<Job> jobs;
   jobs.reserve(probes.size());
   for (const Assembled &each : probes)
@@ -114,7 +115,8 @@ TEST_P(Probes, RecoverEveryReadingOfEveryRule) {
     Readings hardware;
     for (const HardwareRule &rule : hardwareRules())
       if (target.isIn(rule.generations) && rule.readings.size() > 1 &&
-          rule.name != needsLowAddresses && !untellable.contains({rule.name, target.generation}))
+          rule.name != needsLowAddresses && rule.name != hasNoProbe &&
+          !untellable.contains({rule.name, target.generation}))
         hardware.emplace(rule.name, rule.readings[choice % rule.readings.size()]);
     std::vector<std::vector<Hypothesis>> evidence;
     evidence.reserve(probes.size());

@@ -1,5 +1,6 @@
 // Instructions that move data between lanes, or between registers chosen at run time.
 #include "oracle/emulator/dpp.h"
+#include "oracle/emulator/rule.h"
 #include "oracle/emulator/units.h"
 #include "oracle/lane_permutations.h"
 #include "value/lanes.h"
@@ -168,15 +169,27 @@ void moveRelative(Wave &wave, const Instruction &instruction) {
   const std::string_view indexed = std::string_view(instruction.mnemonic).substr(8, 2);
   Operand destination = instruction.operands[0], source = instruction.operands[1];
   const uint64_t registers = destination.kind == Operand::Kind::Scalar ? sreg::vcc : 1024;
-  if (indexed.contains('s'))
-    source.first = source.first + index.lane(0) < registers ? source.first + index.lane(0) : 0;
-  if (indexed.contains('d') && destination.first + index.lane(0) >= registers)
-    return;
-  destination.first += indexed.contains('d') ? index.lane(0) : 0;
+  if (indexed.contains('s')) {
+    const uint64_t number = indexedRegister(wave, source.first, index);
+    source.first = number < registers ? number : 0;
+  }
+  if (indexed.contains('d')) {
+    const uint64_t number = indexedRegister(wave, destination.first, index);
+    if (number >= registers)
+      return;
+    destination.first = number;
+  }
   wave.write(destination, wave.read(source, instruction.mnemonic.ends_with("64") ? 64 : 32));
 }
 
 } // namespace
+
+uint64_t indexedRegister(Wave &wave, unsigned first, const Value &index) {
+  static const Rule rule("register-index");
+  return rule
+      .choose(wave, {{"unsigned", zext(index, 64) + first}, {"wraps", zext(index + first, 64)}})
+      .lane(0);
+}
 
 std::optional<Dpp> Dpp::of(const Instruction &instruction) {
   static const std::map<std::string_view, unsigned> controls = {

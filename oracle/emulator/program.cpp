@@ -32,15 +32,17 @@ std::vector<unsigned> rolesOf(const Instruction &instruction) {
 /// The instruction with its vector registers moved by s_set_vgpr_msb or s_set_gpr_idx_on.
 Instruction withMovedRegisters(Instruction instruction, Wave &wave) {
   const Value index = wave.indexedOperands != 0 && instruction.mnemonic.starts_with("v_")
-                          ? wave.scalar(sreg::m0) & 0xff
-                          : u32(0);
+                          ? trunc(wave.scalar(sreg::m0), 8)
+                          : Value::constant(8, 0);
   if (!index.isConcrete())
     throw Unmodelled{"a symbolic register index"};
   const std::vector<unsigned> roles = rolesOf(instruction);
   for (size_t position = 0; position < roles.size(); ++position)
-    if (Operand &operand = instruction.operands[position]; operand.kind == Operand::Kind::Vector)
-      operand.first += 256 * (wave.vectorRegisterBanks >> 2 * roles[position] & 3) +
-                       (wave.indexedOperands >> roles[position] & 1) * index.lane(0);
+    if (Operand &operand = instruction.operands[position]; operand.kind == Operand::Kind::Vector) {
+      if ((wave.indexedOperands >> roles[position] & 1) != 0)
+        operand.first = indexedRegister(wave, operand.first, index);
+      operand.first += 256 * (wave.vectorRegisterBanks >> 2 * roles[position] & 3);
+    }
   for (Instruction &partner : instruction.paired)
     partner = withMovedRegisters(partner, wave);
   return instruction;

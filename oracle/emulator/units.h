@@ -12,6 +12,9 @@ Action crossLaneAction(const Instruction &instruction);
 Action smemAction(const Instruction &instruction);
 Action bufferAction(const Instruction &instruction);
 Action flatAction(const Instruction &instruction);
+
+/// The number of the register that lies `index`, which must be concrete, after register `first`.
+uint64_t indexedRegister(Wave &wave, unsigned first, const Value &index);
 Action dsAction(const Instruction &instruction);
 
 /// Never empty: the action for an instruction that no unit has throws Unmodelled.

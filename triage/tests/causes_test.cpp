@@ -51,6 +51,14 @@ TEST(Signature, OfASignalIsItsPassAndFrame) {
             "crash: killed by SIGSEGV, in Sink, at llvm::Use::set");
 }
 
+TEST(Verdict, OnANegativeRegisterIndexIsDisputed) {
+  const Case testCase = readCase("corpus/causes/gisel-negative-register-index/1.ll");
+  const KernelResult result =
+      check(testCase, {.compilers = {std::make_shared<Llc>("llc-22")}, .solverSteps = 0}).at(0);
+  EXPECT_EQ(result.verdict(), Verdict::Disputed);
+  EXPECT_EQ(result.judgement.discrepancies.at(0).rule->name, "register-index");
+}
+
 TEST(CodeFlaw, IsFoundOnlyWhereTheCodeHasOne) {
   const std::string loop = "s_xor_b64 exec, exec, s[4:5];s_cbranch_execnz 65500;",
                     reload = "buffer_load_dword v0, off, s[0:3], 0;",
