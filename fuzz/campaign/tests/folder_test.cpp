@@ -228,7 +228,7 @@ TEST(Progress, BoundsReasonsAndRationsRepeatablyByBatches) {
   for (int batch = 0; batch < 100; ++batch)
     for (progress.claimBatch(); progress.affords(SideTask::Solver); ++proofs)
       progress.spend(SideTask::Solver, 1000);
-  EXPECT_EQ(proofs, 20U);
+  EXPECT_EQ(proofs, 10U);
 }
 
 TEST(Modes, AreReadFromInstructions) {
