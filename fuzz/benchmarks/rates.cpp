@@ -37,10 +37,12 @@ double processPerAccessRate(const Bench &bench) {
                                  .singleAccess = true};
   std::vector<std::string> arguments = Llc::arguments({options.target});
   arguments.emplace_back("-filetype=obj");
+  // Llc::run would fork it from a loaded copy.
+  arguments.insert(arguments.begin(), *llvm::sys::findProgramByName(bench.newest->name()));
   double cpu = 0, accesses = 0;
   for (uint64_t seed = bench.seed; cpu < shortShare * bench.rateSeconds; ++seed) {
     const GeneratedKernel kernel = generateKernel(seed, options, "k");
-    cpu += bench.newest->run(arguments, joinKernels({&kernel, 1}, options)).cpuSeconds;
+    cpu += runProcess(arguments, joinKernels({&kernel, 1}, options)).cpuSeconds;
     accesses += kernel.accesses;
   }
   return accesses / cpu;

@@ -69,7 +69,7 @@ void Ledger::add(Evidence &evidence) {
   FindingRecord &record = evidence.record;
   record.time = currentTime();
   record.firstSeenSeconds = progress_.campaignSeconds();
-  const bool isNew = store_.addFinding(record, evidence.files);
+  const bool isNew = store_.addFinding(record, evidence.files) && !byCause_.contains(record.cause);
   index({record});
   if (isNew)
     listener_(News::Found, record.id, {record});
@@ -269,7 +269,8 @@ bool Ledger::triageKept(bool (SignatureHits::*isWanted)() const) {
   // Reduction also brings in operations of its own, which the bug cannot need.
   FindingRecord &record = evidence->record;
   record.traits = sharedTraits(record.traits, hit.traits);
-  if (byCause_.contains(record.cause))
+  // A known cause in a new form is kept as a duplicate, or each run would triage that form again.
+  if (byCause_.contains(record.cause) && hits->second.explains(hit.traits))
     hits->second.learn(record.traits, byCause_.at(record.cause));
   else
     add(*evidence);
