@@ -139,7 +139,7 @@ TEST(Diagnostics, OnlyListedMessagesAreUnsupported) {
   EXPECT_EQ(failureFrom("", SIGKILL).kind, Kind::Unsupported);
 }
 
-/// Kernels are letters. N fails by name, X without saying where, and P and Q only together. H hangs.
+/// Kernels are letters. N fails by name, X without saying where, P and Q only together. H hangs.
 struct LetterCompiler final : Compiler {
   mutable size_t runs = 0, kernelsTried = 0, hangs = 0;
 
