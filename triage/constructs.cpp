@@ -70,13 +70,8 @@ bool callsIntrinsic(const Instruction &instruction) {
 
 /// A narrow index is sign-extended, whether the IR spells that out or not.
 bool extendsSign(const Instruction &instruction) {
-  const auto *gep = dyn_cast<llvm::GetElementPtrInst>(&instruction);
   return isa<llvm::SExtInst>(instruction) ||
-         (gep && llvm::any_of(gep->indices(), [&](const llvm::Value *index) {
-            return isa<llvm::BinaryOperator>(index) &&
-                   index->getType()->getScalarSizeInBits() <
-                       gep->getDataLayout().getIndexTypeSizeInBits(gep->getType());
-          }));
+         llvm::any_of(narrowIndicesOf(instruction), llvm::IsaPred<llvm::BinaryOperator>);
 }
 
 /// Reduction brings in an xor of the lane's id with an argument, to stand for any divergent value.

@@ -146,4 +146,14 @@ std::vector<std::optional<Word>> valuesInLane(const llvm::Module &module, const 
   return values;
 }
 
+std::vector<const llvm::Value *> narrowIndicesOf(const llvm::Instruction &instruction) {
+  std::vector<const llvm::Value *> narrow;
+  if (const auto *gep = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction))
+    for (const llvm::Value *index : gep->indices())
+      if (index->getType()->getScalarSizeInBits() <
+          gep->getDataLayout().getIndexTypeSizeInBits(gep->getType()))
+        narrow.push_back(index);
+  return narrow;
+}
+
 } // namespace addrfuzz

@@ -24,4 +24,7 @@ llvm::Value *baseOfOffsets(llvm::Instruction &instruction);
 std::vector<std::optional<Word>> valuesInLane(const llvm::Module &module, const Target &target,
                                               Launch launch, Dim3 group, unsigned lane);
 
+/// The indices that a getelementptr sign-extends; none for any other instruction.
+std::vector<const llvm::Value *> narrowIndicesOf(const llvm::Instruction &instruction);
+
 } // namespace addrfuzz

@@ -1,8 +1,8 @@
 #include "fuzz/campaign/traits.h"
 
 #include "triage/finding.h"
+#include "triage/values.h"
 
-#include <llvm/IR/DataLayout.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -33,12 +33,8 @@ bool shapesKernel(std::string_view operation) {
 
 /// What its operation's name leaves out.
 void addDetails(const llvm::Instruction &instruction, std::set<std::string> &traits) {
-  if (const auto *gep = dyn_cast<llvm::GetElementPtrInst>(&instruction))
-    for (const llvm::Value *index : gep->indices())
-      if (!llvm::isa<llvm::Constant>(index) &&
-          index->getType()->getScalarSizeInBits() <
-              gep->getDataLayout().getIndexTypeSizeInBits(gep->getType()))
-        traits.insert("sext");
+  if (!llvm::all_of(narrowIndicesOf(instruction), llvm::IsaPred<llvm::Constant>))
+    traits.insert("sext");
   if (!llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction))
     return;
   const llvm::Type *type = llvm::getLoadStoreType(&instruction);
